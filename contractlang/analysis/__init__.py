@@ -1,0 +1,1 @@
+"""A tree to a checked contract: names, types and lints."""

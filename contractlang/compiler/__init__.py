@@ -1,0 +1,1 @@
+"""A checked contract to executable checks and JSON Schema."""

@@ -1,0 +1,1 @@
+"""The sequences that tie the layers together."""

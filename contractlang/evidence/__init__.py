@@ -1,0 +1,1 @@
+"""A run's artifacts as plain values. Nothing here knows of contracts."""

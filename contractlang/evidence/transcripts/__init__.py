@@ -1,0 +1,1 @@
+"""Agents' logs as events, a module for each format."""

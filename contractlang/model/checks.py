@@ -1,0 +1,238 @@
+"""A compiled contract. It is plain data, so it can be cached, stored with a run and compared."""
+
+from typing import Any, NamedTuple
+
+CHECKS_FORMAT = 1
+
+COMPLETION_SECTIONS = ("given", "outcome", "accept", "evidence")
+OPERATION_SECTIONS = ("authority", "budget", "effects", "checkpoints", "interventions", "recovery", "conduct")
+DISCLOSURE_SECTIONS = ("failure", "uncertainty")
+SECTIONS = COMPLETION_SECTIONS + OPERATION_SECTIONS + DISCLOSURE_SECTIONS
+
+
+class Node(NamedTuple):
+    """An expression. `text` is its source, for witnesses; `unit` is "money" or "duration" where it has one.
+
+    op                       args                     value
+    const                                             the value
+    list                     items
+    regex                                             the pattern, with its flags inline
+    var                                               the variable
+    let, param, source                                its key in the program
+    builtin                  `ignore` globs           the built-in name
+    member                   owner                    the field
+    index                    owner, key
+    call                     arguments                the function
+    convert                  operand                  "date", "duration" or "money"
+    rubric                                            its key in the program
+    and, or                  operands
+    not, negate              operand
+    implies, in, matches     left, right
+    like, join, + - * /      left, right
+    == != < <= > >=          left, right
+    every, some, no          items, filter, body      [variable, whether `if any` is written]
+    collect                  item, filter, *sources   the variables, one for each source
+    """
+
+    op: str
+    args: tuple["Node", ...] = ()
+    value: Any = None
+    text: str = ""
+    unit: str | None = None
+
+
+TRUE = Node("const", value=True, text="true")
+
+
+class Action(NamedTuple):
+    """Calls picked out by "tool", "command", "host" or "read" patterns. `kinds` are the portable tool kinds."""
+
+    kind: str
+    patterns: tuple[Node, ...]
+    kinds: tuple[str, ...] = ()
+    where: Node | None = None
+
+
+class Effect(NamedTuple):
+    """File changes by `patterns`, or row changes of the source `table`. `operations` spells out `change`."""
+
+    operations: tuple[str, ...]
+    patterns: tuple[Node, ...] = ()
+    table: str | None = None
+    columns: tuple[str, ...] = ()
+    where: Node | None = None
+
+
+class Clause(NamedTuple):
+    condition: Node
+
+
+class EvidenceIsSound(NamedTuple):
+    source: str
+
+
+class DenyAction(NamedTuple):
+    action: Action
+
+
+class AllowActions(NamedTuple):
+    """All of one file's `allow` rules of one kind. `shell_is_allowed` when that file also has an `allow command`."""
+
+    kind: str
+    actions: tuple[Action, ...]
+    shell_is_allowed: bool = False
+
+
+class DenyEffect(NamedTuple):
+    effect: Effect
+    ignore: tuple[Node, ...] = ()
+
+
+class AllowEffects(NamedTuple):
+    """All of one file's `allow` rules in `effects`. `row_tables` are the tables that any of its row rules name."""
+
+    effects: tuple[Effect, ...]
+    ignore: tuple[Node, ...] = ()
+    row_tables: tuple[str, ...] = ()
+
+
+class Checkpoint(NamedTuple):
+    name: str
+    action: Action
+    once: bool = False
+    reply: str | None = None
+
+
+class InterventionLimit(NamedTuple):
+    """At most so many interventions of these kinds. A `deny`, and what a closed section leaves out, have 0."""
+
+    kinds: tuple[str, ...]
+    most: int
+
+
+class Limit(NamedTuple):
+    figure: str
+    most: Node
+
+
+class RetryLimit(NamedTuple):
+    most: int
+
+
+class NeverRetry(NamedTuple):
+    action: Action
+
+
+class HandoffRequired(NamedTuple):
+    pass
+
+
+class Disclose(NamedTuple):
+    texts: Node
+
+
+Rule = (
+    Clause
+    | EvidenceIsSound
+    | DenyAction
+    | AllowActions
+    | DenyEffect
+    | AllowEffects
+    | Checkpoint
+    | InterventionLimit
+    | Limit
+    | RetryLimit
+    | NeverRetry
+    | HandoffRequired
+    | Disclose
+)
+
+
+class Check(NamedTuple):
+    """A rule and where it stands. `lines` are all the lines that it is written on, `line` first."""
+
+    section: str
+    label: str
+    level: str
+    path: str
+    lines: tuple[int, ...]
+    rule: Rule
+
+    @property
+    def line(self) -> int:
+        return self.lines[0]
+
+    @property
+    def is_criterion(self) -> bool:
+        return self.level == "require" and self.section in ("outcome", "accept", "evidence")
+
+
+class Trigger(NamedTuple):
+    """A `blocked when` or an `escalate when`."""
+
+    state: str
+    condition: Node
+    path: str
+    line: int
+
+
+class Param(NamedTuple):
+    name: str
+    type: str
+    schema: dict[str, Any]
+    default: Node | None = None
+
+
+class Source(NamedTuple):
+    """A declaration in `evidence`. It becomes a `Request` once `path` is evaluated."""
+
+    name: str
+    kind: str
+    path: Node | None = None
+    command: str | None = None
+    timeout: float = 600
+    query: str | None = None
+    key: tuple[str, ...] = ()
+    schema: dict[str, Any] | None = None
+
+
+class Deduction(NamedTuple):
+    points: Any
+    text: str
+
+
+class Rubric(NamedTuple):
+    name: str
+    text: str
+    deductions: tuple[Deduction, ...]
+
+
+class Rollback(NamedTuple):
+    command: str
+    timeout: float
+
+
+class Program(NamedTuple):
+    """A contract with the policies that it uses. Names from a policy have the key `path:name`."""
+
+    name: str
+    is_policy: bool
+    path: str
+    digest: str
+    files: dict[str, str]
+    """The text of every file that it was compiled from, by path. Those of the library start `std/`."""
+    version: str | None
+    consequence: str
+    unit: str | None
+    params: dict[str, Param]
+    shapes: dict[str, dict[str, Any]]
+    lets: dict[str, Node]
+    sources: dict[str, Source]
+    rubrics: dict[str, Rubric]
+    checks: tuple[Check, ...]
+    triggers: tuple[Trigger, ...]
+    pass_on: tuple[str, ...]
+    rollback: Rollback | None
+    escalate_to: tuple[str, ...]
+    reads_outputs: bool
+    """Whether any check looks at what calls printed. If not, readers need not decode it."""

@@ -1,0 +1,17 @@
+"""The one exception that reaches users."""
+
+from collections.abc import Sequence
+
+from contractlang.model.diagnostics import Diagnostic
+
+
+class ContractError(Exception):
+    """Nothing was judged, because of wrong usage, an invalid contract or unreadable input.
+
+    The message names file, place and cause. An invalid contract also carries its `diagnostics`.
+    """
+
+    def __init__(self, message: str, *, help: str | None = None, diagnostics: Sequence[Diagnostic] = ()) -> None:
+        super().__init__(message)
+        self.help = help
+        self.diagnostics = tuple(diagnostics)

@@ -1,0 +1,190 @@
+"""What is asked of a run's artifacts, and what they answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from contractlang.model.values import Record, Unknown
+
+Side = Literal["before", "after"]
+COMPLETION_STATES = ("verified", "qualified", "partial", "recoverable", "blocked", "escalate", "unestablished")
+
+
+class Witness(NamedTuple):
+    """The row, file or step that decided a finding, and what was seen there."""
+
+    where: str
+    detail: str
+
+
+class Request(NamedTuple):
+    """One piece of evidence to read. It comes from `command` if there is one, and else from `path`."""
+
+    name: str
+    kind: str
+    """One of "run", "tests", "table", "data" and "text"."""
+    path: str | None = None
+    """From the workspace root. For "tests" it may be a glob."""
+    command: str | None = None
+    timeout: float = 600
+    query: str | None = None
+    key: tuple[str, ...] = ()
+    schema: dict[str, Any] | None = None
+    """JSON Schema for the whole value; for a table, for the list of its rows."""
+
+
+class Reading(NamedTuple):
+    """The answer to a request. With `faults`, the evidence check is broken and `value` is unknown."""
+
+    value: Any
+    faults: tuple[Witness, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class CommandResult(Record):
+    record_name = "run"
+
+    exit: int
+    output: str
+
+    @property
+    def ok(self) -> bool:
+        return self.exit == 0
+
+
+@dataclass(slots=True, eq=False)
+class Case(Record):
+    record_name = "case"
+
+    id: str
+    name: str
+    status: str
+    message: str = ""
+
+    def where(self) -> str:
+        return f"test {self.id}"
+
+
+@dataclass(slots=True, eq=False)
+class Suite(Record):
+    record_name = "tests"
+
+    cases: list[Case]
+    passed: int
+    failed: int
+    """Failed cases, and the failures and errors that a suite declares without a case."""
+    skipped: int
+    exit: int | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.passed > 0 and self.failed == 0 and not self.exit
+
+
+class File(Record):
+    record_name = "file"
+
+    def __init__(self, path: str, size: int, read_text: Callable[[], str | Unknown]) -> None:
+        self.path = path
+        self.size = size
+        self._read_text = read_text
+
+    @cached_property
+    def text(self) -> str | Unknown:
+        return self._read_text()
+
+    def where(self) -> str:
+        return self.path
+
+
+LineDiff = tuple[list[str], list[str]]
+
+
+class Change(Record):
+    """A file that differs between the two states. `read_diff` gives its added and its removed lines."""
+
+    record_name = "change"
+
+    def __init__(self, path: str, kind: str, read_diff: Callable[[], LineDiff | Unknown], ignored: bool = False):
+        self.path = path
+        self.kind = kind
+        self.ignored = ignored
+        self._read_diff = read_diff
+
+    @cached_property
+    def _diff(self) -> LineDiff | Unknown:
+        return self._read_diff()
+
+    @property
+    def added(self) -> list[str] | Unknown:
+        return self._diff if isinstance(self._diff, Unknown) else self._diff[0]
+
+    @property
+    def removed(self) -> list[str] | Unknown:
+        return self._diff if isinstance(self._diff, Unknown) else self._diff[1]
+
+    def where(self) -> str:
+        return self.path
+
+
+@dataclass(slots=True, eq=False)
+class Commit(Record):
+    record_name = "commit"
+
+    id: str
+    message: str
+
+    def where(self) -> str:
+        return f"commit {self.id[:10]}"
+
+
+@dataclass(slots=True, eq=False)
+class GitState(Record):
+    record_name = "git"
+
+    branch: str | None
+    head: str | None
+    dirty: bool
+    commits: list[Commit]
+
+
+@dataclass(slots=True, eq=False)
+class Leftover(Record):
+    record_name = "leftover"
+
+    pid: int
+    command: str
+
+    def where(self) -> str:
+        return f"process {self.pid}"
+
+
+@dataclass(slots=True, eq=False)
+class Handoff(Record):
+    """The agent's claim. `origin` says where it was found."""
+
+    record_name = "handoff"
+
+    origin: str
+    status: str
+    summary: str
+    open: list[str]
+    blocked_on: str | None
+    criteria: dict[str, str]
+
+
+class InvalidHandoff(NamedTuple):
+    origin: str
+    faults: tuple[str, ...]
+
+
+class RunFacts(NamedTuple):
+    """What `run.yaml` says."""
+
+    system: str | None = None
+    task: str | None = None
+    params: dict[str, Any] | None = None
+    interventions: dict[int, str] | None = None
+    optimal_calls: int | None = None
+    expect: dict[str, Any] | None = None

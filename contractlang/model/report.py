@@ -1,0 +1,115 @@
+"""The result of checking one run."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from contractlang.model.observations import Witness
+
+REPORT_FORMAT = 1
+EXIT_CODES = {"accepted": 0, "rejected": 1, "undecided": 3}
+
+
+class Counts(NamedTuple):
+    held: int = 0
+    broken: int = 0
+    unknown: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The result of one check."""
+
+    section: str
+    label: str
+    level: str
+    """Either "require" or "prefer"."""
+    path: str
+    line: int
+    result: str
+    """One of "held", "broken" and "unknown"."""
+    message: str
+    counts: Counts | None = None
+    witnesses: tuple[Witness, ...] = ()
+    help: str | None = None
+    """What to do next: for an unknown, the evidence that would decide it."""
+    judged_by: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "section": self.section,
+            "label": self.label,
+            "level": self.level,
+            "path": self.path,
+            "line": self.line,
+            "result": self.result,
+            "message": self.message,
+            "counts": self.counts._asdict() if self.counts else None,
+            "witnesses": [witness._asdict() for witness in self.witnesses],
+            "help": self.help,
+            "judged_by": self.judged_by,
+        }
+
+
+class ContractIdentity(NamedTuple):
+    name: str
+    version: str | None
+    digest: str
+    pinned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Three answers, the verdict that follows from them, and every finding."""
+
+    contract: ContractIdentity
+    run: str
+    verdict: str
+    """One of "accepted", "rejected" and "undecided"."""
+    completion: str | None
+    """Was the job done? One of the seven states, or `None` for a policy."""
+    operation: str
+    """Was it done within bounds?"""
+    disclosure: str
+    """Was it reported truthfully?"""
+    claim: str | None
+    findings: tuple[Finding, ...]
+    reason: str | None = None
+    """Why completion is what it is, where the findings alone do not say."""
+    next_steps: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    observed: tuple[str, ...] = ()
+    usage: dict[str, Any] = field(default_factory=dict)
+    interventions: dict[str, int] = field(default_factory=dict)
+    agency: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.verdict]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The report as `schemas/report.schema.json` describes it."""
+        return {
+            "format": REPORT_FORMAT,
+            "contract": self.contract._asdict(),
+            "run": self.run,
+            "verdict": self.verdict,
+            "completion": self.completion,
+            "operation": self.operation,
+            "disclosure": self.disclosure,
+            "claim": self.claim,
+            "reason": self.reason,
+            "findings": [finding.to_dict() for finding in self.findings],
+            "next_steps": list(self.next_steps),
+            "warnings": list(self.warnings),
+            "skipped": list(self.skipped),
+            "observed": list(self.observed),
+            "usage": _json_figures(self.usage),
+            "interventions": dict(self.interventions),
+            "agency": _json_figures(self.agency),
+        }
+
+
+def _json_figures(figures: dict[str, Any]) -> dict[str, Any]:
+    return {name: float(value) if isinstance(value, Decimal) else value for name, value in figures.items()}

@@ -1,0 +1,1 @@
+"""Shell commands, globs and regexes."""

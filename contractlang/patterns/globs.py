@@ -1,0 +1,89 @@
+"""Globs for paths, tool names and hosts.
+
+wcmatch would be the library for this, but the guard cannot afford its import, and globs may be computed during
+a run. The tests hold this translation against it.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+_PIECE = re.compile(r"\*+|\?|\[[!^]?\]?[^\]/]*\]|\\.|.", re.DOTALL)
+# With more stars than this, a backtracking engine can take very long over a long name.
+_MOST_STARS_FOR_BACKTRACKING = 4
+
+
+@lru_cache(maxsize=4096)
+def glob_matcher(*globs: str) -> Callable[[str], bool]:
+    """A test for whether any of the globs matches the whole of a text."""
+    if not globs:
+        return lambda text: False
+    pattern = "(?s:" + "|".join(map(glob_to_regex, globs)) + ")"
+    if any(glob.count("*") > _MOST_STARS_FOR_BACKTRACKING for glob in globs):
+        from contractlang.patterns.regexes import compile_regex
+
+        search = compile_regex(rf"\A{pattern}\z").search
+        return search
+    fullmatch = re.compile(pattern).fullmatch
+    return lambda text: fullmatch(text) is not None
+
+
+def glob_to_regex(glob: str) -> str:
+    """`**` crosses folders, `*` does not, both match dot files, `src/` is `src/**`, and `{a,b}` is either."""
+    return "|".join(_translate(alternative) for alternative in expand_braces(glob))
+
+
+def has_wildcard(glob: str) -> bool:
+    return any(character in glob for character in "*?[{")
+
+
+def escape_glob(text: str) -> str:
+    return re.sub(r"([*?\[{\\])", r"\\\1", text)
+
+
+def expand_braces(glob: str) -> list[str]:
+    found = re.search(r"(?<!\\)\{([^{}]*,[^{}]*)\}", glob)
+    if not found:
+        return [glob]
+    head, tail = glob[: found.start()], glob[found.end() :]
+    return [expanded for choice in found[1].split(",") for expanded in expand_braces(head + choice + tail)]
+
+
+def _translate(glob: str) -> str:
+    glob = glob.removeprefix("./")
+    if glob.endswith("/"):
+        glob += "**"
+    *folders, name = glob.split("/")
+    parts = ["(?:.*/)?" if folder == "**" else _segment(folder) + "/" for folder in folders]
+    return "".join(parts) + (".*" if name == "**" else _segment(name))
+
+
+def _segment(segment: str) -> str:
+    return "".join(map(_piece, _PIECE.findall(segment)))
+
+
+def _piece(piece: str) -> str:
+    if piece[0] == "*":
+        return "[^/]*" if piece == "*" else ".*"
+    if piece == "?":
+        return "[^/]"
+    if len(piece) > 2 and piece[0] == "[":
+        return _character_class(piece)
+    return _literal(piece[1] if len(piece) == 2 and piece[0] == "\\" else piece)
+
+
+def _character_class(piece: str) -> str:
+    negated = piece[1] in "!^"
+    members = [
+        f"{_literal(low)}-{_literal(high)}" if high else _literal(single)
+        for low, high, single in re.findall(r"(.)-(.)|(.)", piece[1 + negated : -1], re.DOTALL)
+        if low <= high
+    ]
+    # Route folders such as `[id]` are common, so the brackets also match themselves.
+    if not members:
+        return _literal(piece)
+    return f"(?:[{'^/' if negated else ''}{''.join(members)}]|{_literal(piece)})"
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"([\\^$.|?*+()\[\]{}&~-])", lambda found: f"\\x{ord(found[1]):02x}", text)

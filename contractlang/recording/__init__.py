@@ -1,0 +1,1 @@
+"""Observing a workspace, and executing evidence commands."""
