@@ -22,8 +22,7 @@ def glob_matcher(*globs: str) -> Callable[[str], bool]:
     if any(glob.count("*") > _MOST_STARS_FOR_BACKTRACKING for glob in globs):
         from contractlang.patterns.regexes import compile_regex
 
-        search = compile_regex(rf"\A{pattern}\z").search
-        return search
+        return compile_regex(rf"\A{pattern}\z").search
     fullmatch = re.compile(pattern).fullmatch
     return lambda text: fullmatch(text) is not None
 
