@@ -1,0 +1,70 @@
+"""What changed in a table's file beyond what the table shows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from contractlang.evidence import limits
+from contractlang.evidence.tables.sources import detect_format
+from contractlang.evidence.text import Unreadable
+from contractlang.model.observations import Request
+
+
+def unshown_changes(before: Path | None, after: Path, requests: Sequence[Request]) -> list[str]:
+    """Short phrases, such as "table users: 1 row removed". Without requests, every difference in content."""
+    name = next((request.path for request in requests if request.path), after.name)
+    try:
+        format = detect_format(after, name)
+        if before is not None and not before.stat().st_size:
+            before = None
+        if before is not None and detect_format(before, name) != format:
+            return ["the file's format changed"]
+        if format == "sqlite":
+            from contractlang.evidence.tables.database_changes import database_changes
+
+            return database_changes(before, after, requests, name)
+        if format == "xlsx":
+            return _compare("sheet", *(_other_sheets(path, requests, name) for path in (before, after)))
+        if not requests:
+            import filecmp
+
+            return [] if before is not None and filecmp.cmp(before, after, shallow=False) else ["the content changed"]
+        if format in ("csv", "jsonl"):
+            return []
+        return _compare("member", *(_other_members(path, format, requests, name) for path in (before, after)))
+    except OSError as error:
+        raise Unreadable(f"cannot be read: {(error.strerror or str(error)).lower()}", name) from None
+    except MemoryError:
+        raise limits.out_of_memory(name) from None
+
+
+def _other_sheets(path: Path | None, requests: Sequence[Request], name: str) -> dict[str, Any]:
+    from contractlang.evidence.tables.workbooks import choose_sheet, load_sheets
+
+    # Formulas are compared, since their results move along with the table that they sum up.
+    sheets = load_sheets(path, name, formulas=True) if path else {}
+    shown = {choose_sheet(sheets, request.name, name) for request in requests}
+    return {title: sheet.rows for title, sheet in sheets.items() if title not in shown and sheet.rows}
+
+
+def _other_members(path: Path | None, format: str, requests: Sequence[Request], name: str) -> dict[str, Any]:
+    import json
+
+    from contractlang.evidence.tables.records import load_document, member_with_rows
+    from contractlang.model.values import key_text
+
+    document = load_document(path, format, name) if path else None
+    shown = {member_with_rows(document, request.name) for request in requests}
+    if not isinstance(document, dict) or None in shown:
+        return {}
+    return {
+        key: json.dumps(value, sort_keys=True, default=key_text) for key, value in document.items() if key not in shown
+    }
+
+
+def _compare(kind: str, before: dict[str, Any], after: dict[str, Any]) -> list[str]:
+    return [
+        f"{kind} {name}: {'added' if name not in before else 'removed' if name not in after else 'changed'}"
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
