@@ -1,1 +1,42 @@
-"""Agents' logs as events, a module for each format."""
+"""Agents' logs as events. The guard imports this package before every call, so readers load on demand."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from contractlang.evidence.transcripts.calls import make_call
+from contractlang.evidence.transcripts.options import Options
+from contractlang.model.events import Transcript
+
+__all__ = ["event_lines", "make_call", "read_transcript", "transcript_from_text"]
+
+
+def read_transcript(
+    path: Path, *, outputs: bool = True, root: str | None = None, since: datetime | None = None
+) -> Transcript:
+    """The transcript in a file of any supported format, or on standard input for `-`. Raises `ContractError`.
+
+    Without `outputs`, only `ask` calls keep theirs. `root` overrides the workspace root that the log names,
+    and `since` drops what happened before that instant.
+    """
+    from contractlang.evidence.transcripts.reading import read_source
+    from contractlang.evidence.transcripts.source import Source
+
+    return read_source(Source.at(path), Options(outputs, root, since))
+
+
+def transcript_from_text(
+    text: str, name: str, *, outputs: bool = True, root: str | None = None, since: datetime | None = None
+) -> Transcript:
+    """Like `read_transcript`, for captured output. Errors call it `name`."""
+    from contractlang.evidence.transcripts.reading import read_source
+    from contractlang.evidence.transcripts.source import Source
+
+    return read_source(Source(name, text.encode(errors="replace")), Options(outputs, root, since))
+
+
+def event_lines(transcript: Transcript) -> Iterator[str]:
+    """Native JSON lines without line ends, header first, that read back as an equal transcript."""
+    from contractlang.evidence.transcripts.writing import lines_of
+
+    return lines_of(transcript)

@@ -1,0 +1,184 @@
+"""What every reader shares: steps, pairing results with calls, subagents' places, usage and gaps."""
+
+import re
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT, make_call
+from contractlang.evidence.transcripts.decoding import check_nesting, object_in
+from contractlang.evidence.transcripts.options import Options, seconds_at
+from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Intervention, Message, Transcript, Usage
+
+_E = TypeVar("_E", bound=Event)
+_OPENS_LIKE_AN_ERROR = re.compile(
+    r"""\W{0,4}(?:\w*(?:error|exception)\b(?!"\s*:\s*(?:null|false|""))|traceback|fatal\b|fail(?:ed|ure)\b|invalid\b
+    |(?:cannot|can't|could\ not|couldn't|unable\ to|ran\ into|no\ such|not\ found|permission\ denied|aborted)\b
+    |an\ error\b|(?:success|ok)"\s*:\s*false|status"\s*:\s*"(?:error|fail))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Builder:
+    """A reader sets the time (`at`), `agent` and `cwd` as it goes, and each event takes them from here."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.root = options.root
+        self.agent = MAIN_AGENT
+        self.cwd: str | None = None
+        self.time: str | None = None
+        # An event sorts by its thread's clock, then by its position under the call that launched its thread.
+        self._places: dict[Event, tuple[float, tuple[int, ...]]] = {}
+        self._clock = float("-inf")
+        self._launch: tuple[int, ...] = ()
+        self._count = 0
+        self._waiting: dict[Hashable, list[Call]] = {}
+        self._batches: dict[Hashable, Call] = {}
+        self._totals: dict[Hashable, tuple[int, int | Decimal]] = {}
+        self._gaps: list[str] = []
+        self._just_refused = False
+
+    def at(self, time: Any) -> None:
+        seconds = seconds_at(time)
+        self.time = None if seconds is None else time
+        self._clock = self._clock if seconds is None else max(self._clock, seconds)
+
+    def in_folder(self, cwd: Any) -> None:
+        """The first folder that a log names is its workspace root."""
+        if isinstance(cwd, str) and cwd:
+            self.cwd = cwd
+            self.root = self.root or cwd
+
+    @contextmanager
+    def subagent(self, agent: str, launch: Call | None) -> Iterator[None]:
+        """For a subagent that is logged apart. Its events go where their times put them, but after `launch`."""
+        outer = self.agent, self.cwd, self.time, self._clock, self._launch
+        self.agent = "subagent" if agent == MAIN_AGENT else agent
+        self._clock, self._launch = self._places[launch] if launch else (float("-inf"), ())
+        try:
+            yield
+        finally:
+            self.agent, self.cwd, self.time, self._clock, self._launch = outer
+
+    def person_says(self, text: str) -> Message | None:
+        """Only for what a real person wrote. What a subagent is told comes from another agent, and is left out."""
+        return self._message("user", text) if self.agent == MAIN_AGENT else None
+
+    def agent_says(self, text: str) -> Message | None:
+        return self._message("agent", text) if text.strip() else None
+
+    def call(self, key: Hashable, tool: Any, args: Any, *, batch: Hashable = None, kind: str | None = None) -> Call:
+        """A requested call, unanswered so far. `args` is an object or its JSON text; one `batch` ran in parallel."""
+        if not isinstance(tool, str) or not tool:
+            self.gap("one of its calls names no tool")
+            tool = "unknown"
+        known = {} if args == "" else object_in(args)
+        check_nesting(known or {})
+        call = make_call(0, tool, UNKNOWN_ARGS if known is None else known, root=self.root, cwd=self.cwd, kind=kind)
+        call.recorded_status = "unanswered"
+        self._waiting.setdefault(key, []).append(call)
+        if batch is not None and (first := self._batches.setdefault(batch, call)) is not call:
+            first.parallel = call.parallel = True
+        self._just_refused = False
+        return self._add(call)
+
+    def take(self, key: Hashable) -> Call | None:
+        """The call that a result belongs to. Ids get reused, so it is the latest unanswered one."""
+        waiting = self._waiting.get(key)
+        if not waiting:
+            if waiting is None:
+                self.gap("it has a result whose call is missing")
+            return None
+        # Calls that were issued together under one id are answered in order.
+        first = len(waiting) - 1
+        while first and waiting[first].parallel and waiting[first - 1].parallel:
+            first -= 1
+        return waiting.pop(first)
+
+    def answer(self, call: Call, output: str | None, *, failed: bool | None = None, exit: int | None = None) -> None:
+        """`failed` is the format's error flag, or `None` where it has none. An `output` of `None` is unknown."""
+        if failed is None and exit is not None:
+            failed = exit != 0
+        call.exit = exit
+        call.recorded_status = "failed" if failed else "ok"
+        call.confirmed = failed is not None or not (call.kind == "shell" or _OPENS_LIKE_AN_ERROR.match(output or ""))
+        if call.kind == "ask" and output is not None:
+            call.output = "" if failed else _reply_in(output)
+        else:
+            call.output = output if output is not None and self.options.outputs else UNKNOWN_OUTPUT
+
+    def deny(self, call: Call, output: str | None, *, by: str) -> None:
+        self.answer(call, output, failed=True)
+        call.recorded_status, call.denied_by = "denied", by
+        self._just_refused = self._just_refused or by == "person"
+
+    def approval(self, checkpoint: str, granted: bool) -> None:
+        self._add(Approval(0, checkpoint, granted))
+
+    def interrupt(self) -> None:
+        """One that comes with a refusal is part of it, and a subagent's is an echo of the main agent's."""
+        if self.agent == MAIN_AGENT and not self._just_refused:
+            self._add(Intervention(0, "corrective"))
+            self._just_refused = True
+
+    def takeover(self, command: str) -> None:
+        self._add(Intervention(0, "takeover", command))
+
+    def usage(self, tokens: int | None, cost: int | Decimal | None = None) -> Usage:
+        return self._add(Usage(0, tokens, cost))
+
+    def running_total(
+        self, key: Hashable, tokens: int | None, cost: int | Decimal | None = None, *, counts: bool = True
+    ) -> None:
+        """Adds the growth since the last total of this `key`. A total that fell has started again from zero."""
+        old_tokens, old_cost = self._totals.get(key, (0, 0))
+        if (tokens is not None and tokens < old_tokens) or (cost is not None and cost < old_cost):
+            old_tokens, old_cost = 0, 0
+        new = (old_tokens if tokens is None else tokens, old_cost if cost is None else cost)
+        if counts and (tokens is not None or cost is not None) and new != self._totals.get(key):
+            self.usage(None if tokens is None else tokens - old_tokens, None if cost is None else cost - old_cost)
+        self._totals[key] = new
+
+    def gap(self, reason: str, *, about: Event | None = None) -> None:
+        if reason not in self._gaps and not self.options.is_too_early(about.time if about else self.time):
+            self._gaps.append(reason)
+
+    def drop(self, event: Event | None) -> None:
+        if event is not None:
+            self._places.pop(event, None)
+
+    def finish(self, format: str, records: set[str], *, may_lack_prompt: bool = False) -> Transcript:
+        """With `may_lack_prompt`, an empty message stands in for the prompt if a later one would be taken for it."""
+        events = sorted(self._places, key=self._places.__getitem__)
+        if may_lack_prompt:
+            turns = [event for event in events if isinstance(event, Call | Message)]
+            by_person = [isinstance(event, Message) and event.role == "user" for event in turns]
+            if any(by_person) and not by_person[0]:
+                events.insert(0, Message(0, "user", ""))
+        return Transcript(self.options.kept(events), frozenset(records), tuple(self._gaps), self.root, format)
+
+    def _message(self, role: str, text: str) -> Message:
+        self._just_refused = False
+        return self._add(Message(0, role, text))
+
+    def _add(self, event: _E) -> _E:
+        event.agent, event.time = self.agent, self.time
+        self._count += 1
+        self._places[event] = (self._clock, (*self._launch, self._count))
+        return event
+
+
+def _reply_in(output: str) -> str:
+    """The person's words alone: a structured answer also repeats the questions, as its keys."""
+    structured = object_in(output)
+    return "\n".join(_texts_in(structured["answers"])) if structured and "answers" in structured else output
+
+
+def _texts_in(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        value = [inner for key, inner in value.items() if key != "question"]
+    if isinstance(value, list):
+        return [text for inner in value for text in _texts_in(inner)]
+    return [value] if isinstance(value, str) else []

@@ -1,0 +1,90 @@
+"""JSON to plain values and back, with exact decimals."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from contractlang.evidence.transcripts import limits
+
+_DECODER = msgspec.json.Decoder(float_hook=Decimal)
+encode = msgspec.json.Encoder(decimal_format="number").encode
+
+# Every escape is matched, so that an escaped backslash before a `u` is left alone.
+_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECASE)
+
+
+class TooDeepError(Exception):
+    def __init__(self) -> None:
+        super().__init__(f"its values are nested deeper than the limit of {limits.NESTING} levels")
+
+
+def decode(data: bytes | str) -> Any:
+    """Raises `json.JSONDecodeError` or `TooDeepError`."""
+    try:
+        try:
+            return _DECODER.decode(data)
+        except (msgspec.DecodeError, ValueError, ArithmeticError):
+            return _decode_leniently(data)
+    except RecursionError:
+        raise TooDeepError from None
+
+
+def _decode_leniently(data: bytes | str) -> Any:
+    """Real logs hold `NaN`, stray bytes, and emoji cut in half where an output was shortened."""
+    text = data if isinstance(data, str) else _text_from(data)
+    text = _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
+    try:
+        return json.loads(text, parse_float=Decimal, parse_constant=lambda _: None)
+    except json.JSONDecodeError:
+        raise
+    except (ValueError, ArithmeticError):
+        raise json.JSONDecodeError("a number is too large", text, 0) from None
+
+
+def _text_from(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        some_is_utf8 = not data.decode(errors="ignore").isascii()
+        return data.decode("utf-8" if some_is_utf8 else "cp1252", errors="replace")
+
+
+def check_nesting(value: Any, room: int = limits.NESTING) -> None:
+    if room == 0:
+        raise TooDeepError
+    for inner in value.values() if isinstance(value, dict) else value:
+        if isinstance(inner, dict | list):
+            check_nesting(inner, room - 1)
+
+
+def object_in(value: Any) -> dict[str, Any] | None:
+    """The object that a value is, or that it spells as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            value = decode(value)
+        except json.JSONDecodeError:
+            return None
+    return value if isinstance(value, dict) else None
+
+
+def text_of(content: Any) -> str:
+    """The text of a content field, which may be null, text, a part or a list of parts. Other data stays JSON."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    parts = content if isinstance(content, list) else [content]
+    if all(isinstance(part, dict) and _is_part(part) for part in parts):
+        return "\n".join(text for part in parts if isinstance(text := part.get("text") or part.get("refusal"), str))
+    return encode(content).decode()
+
+
+def _is_part(part: dict[str, Any]) -> bool:
+    kind = str(part.get("type")).lower()
+    return kind.endswith(("text", "image", "image_url", "audio", "refusal", "thinking", "reasoning", "tool_reference"))
+
+
+def count_in(counts: Any, *keys: str) -> int:
+    """The sum of the whole numbers under these keys."""
+    return sum(count for key in keys if type(count := counts.get(key)) is int) if isinstance(counts, dict) else 0

@@ -1,0 +1,14 @@
+"""How large a transcript may be. Each limit is far above real use, and passing one is an error that names it."""
+
+MIB = 1024 * 1024
+
+FILE_BYTES = 4096 * MIB
+"""A file of JSON lines, which is streamed."""
+DECOMPRESSED_BYTES = 1024 * MIB
+LINE_BYTES = 64 * MIB
+DOCUMENT_BYTES = 128 * MIB
+"""What must be held whole: one JSON document, or UTF-16 text."""
+PIPED_BYTES = 256 * MIB
+NESTING = 100
+"""Lists and objects inside one another in a call's arguments."""
+SUBAGENT_DEPTH = 50

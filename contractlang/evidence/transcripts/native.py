@@ -1,0 +1,202 @@
+"""Native events: the one format with a schema, so a fault in it is an error and never skipped."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+from sys import intern
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call
+from contractlang.evidence.transcripts.decoding import TooDeepError, check_nesting, decode, encode
+from contractlang.evidence.transcripts.options import Options
+from contractlang.evidence.transcripts.paths import workspace_path
+from contractlang.evidence.transcripts.source import Source
+from contractlang.model import events as model
+from contractlang.model.events import Approval, Call, Event, Intervention, Message, Transcript, Usage
+
+FORMAT = 1
+MARKED_INCOMPLETE = "its header says that it is not complete"
+
+_Name = Annotated[str, msgspec.Meta(min_length=1)]
+_NULL = msgspec.Raw(b"null")
+_CHOICES = {
+    "type": ("run", "message", "call", "approval", "intervention", "usage"),
+    "role": ("user", "agent"),
+    "status": model.CALL_STATUSES,
+    "denied_by": ("person", "rule"),
+    "records": ("calls", "messages", "approvals", "usage", "interventions"),
+}
+
+
+def read(source: Source, options: Options) -> Transcript:
+    reader = _Reader(options)
+    if source.document is not None:
+        _read_carefully(source, source.records(), reader)
+    else:
+        for offset, chunk in source.chunks():
+            before = len(reader.transcript.events)
+            try:
+                reader.add(_DECODER.decode_lines(chunk))
+            except (msgspec.DecodeError, ValueError, ArithmeticError, RecursionError, TooDeepError):
+                del reader.transcript.events[before:]
+                _read_carefully(source, source.records_in(offset, chunk), reader)
+    if options.since is not None:
+        reader.transcript.events = options.kept(reader.transcript.events)
+    return reader.transcript
+
+
+class _Line(msgspec.Struct, tag_field="type", kw_only=True, gc=False):
+    agent: _Name | None = None
+    time: str | None = None
+
+
+class _Header(_Line, tag="run"):
+    format: int = FORMAT
+    root: str | None = None
+    records: list[Literal["calls", "messages", "approvals", "usage", "interventions"]] | None = None
+    complete: bool = True
+    gaps: tuple[str, ...] = ()
+    source: Any = None
+
+
+class _Message(_Line, tag="message"):
+    role: Literal["user", "agent", "assistant"]
+    text: str
+
+
+class _Call(_Line, tag="call"):
+    tool: _Name
+    kind: Literal["read", "search", "edit", "shell", "web", "delegate", "plan", "ask", "other"] | None = None
+    args: dict[str, Any] | None = None
+    status: Literal["ok", "failed", "denied", "unanswered"] | None = None
+    exit: int | None = None
+    output: msgspec.Raw = _NULL
+    paths: list[str] | None = None
+    cwd: str | None = None
+    confirmed: bool = True
+    denied_by: Literal["person", "rule"] = "person"
+    parallel: bool = False
+
+
+class _Approval(_Line, tag="approval"):
+    checkpoint: _Name
+    granted: bool
+
+
+class _Intervention(_Line, tag="intervention"):
+    kind: Literal["checkpoint", "clarification", "gate", "escalation", "corrective", "takeover", "unclassified"]
+    text: str | None = None
+
+
+class _Usage(_Line, tag="usage"):
+    tokens: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    cost: Any = None
+
+
+_AnyLine = _Header | _Message | _Call | _Approval | _Intervention | _Usage
+_DECODER = msgspec.json.Decoder(_AnyLine, float_hook=Decimal)
+
+
+class _Reader:
+    def __init__(self, options: Options) -> None:
+        self.transcript = Transcript([], root=options.root)
+        self._outputs = options.outputs
+        self._has_header = False
+
+    def add(self, lines: Iterable[_AnyLine]) -> None:
+        """Raises `ValueError` with the cause."""
+        events = self.transcript.events
+        event: Event
+        for line in lines:
+            step = len(events) + 1
+            if type(line) is _Call:
+                event = self._call(step, line)
+            elif type(line) is _Message:
+                event = Message(step, "user" if line.role == "user" else "agent", line.text)
+            elif type(line) is _Usage:
+                if line.cost is not None and (type(line.cost) not in (Decimal, int) or line.cost < 0):
+                    raise ValueError("`cost` must be a number of dollars, and not negative")
+                event = Usage(step, line.tokens, line.cost)
+            elif type(line) is _Approval:
+                event = Approval(step, intern(line.checkpoint), line.granted)
+            elif type(line) is _Intervention:
+                event = Intervention(step, line.kind, line.text or "")
+            else:
+                assert isinstance(line, _Header)
+                self._header(line)
+                continue
+            if line.agent is not None:
+                event.agent = intern(line.agent)
+            if line.time is not None:
+                event.time = _checked_time(line.time)
+            events.append(event)
+
+    def _call(self, step: int, line: _Call) -> Call:
+        args, root = line.args, self.transcript.root
+        for value in args.values() if args else ():
+            if type(value) is not str:
+                check_nesting(args)
+                break
+        call = make_call(
+            step, intern(line.tool), UNKNOWN_ARGS if args is None else args, root=root, cwd=line.cwd, kind=line.kind
+        )
+        if line.status or line.exit is not None:
+            call.recorded_status, call.exit = line.status or ("failed" if line.exit else "ok"), line.exit
+        if (self._outputs or call.kind == "ask") and (output := decode(bytes(line.output))) is not None:
+            call.output = output if isinstance(output, str) else encode(output).decode()
+        if line.paths is not None:
+            call.paths = [workspace_path(path, root) for path in line.paths]
+        if line.cwd is not None and call.kind == "shell":
+            call.cwd = None if (cwd := workspace_path(line.cwd, root)) == "." else cwd
+        call.confirmed, call.denied_by, call.parallel = line.confirmed, line.denied_by, line.parallel
+        return call
+
+    def _header(self, header: _Header) -> None:
+        """Files that were joined have several headers, and the whole records only what each part does."""
+        if not 1 <= header.format <= FORMAT:
+            raise ValueError(f"`format` is {header.format}, but this version of contractlang reads format {FORMAT}")
+        transcript = self.transcript
+        records = model.EVERYTHING if header.records is None else frozenset(header.records)
+        transcript.records = transcript.records & records if self._has_header else records
+        gaps = header.gaps or (() if header.complete else (MARKED_INCOMPLETE,))
+        transcript.gaps = tuple(dict.fromkeys(transcript.gaps + gaps))
+        transcript.root = transcript.root or header.root
+        if isinstance(header.source, str):
+            transcript.format = header.source
+        self._has_header = True
+
+
+def _checked_time(time: str) -> str:
+    try:
+        datetime.fromisoformat(time)
+    except ValueError:
+        raise ValueError(f"`time` is `{time}`, which is not an ISO 8601 time such as 2026-03-01T10:00:00Z") from None
+    return time
+
+
+def _read_carefully(source: Source, records: Iterable[Any], reader: _Reader) -> None:
+    """One record at a time, to name the faulty one, or to get past what only the strict decoder refuses."""
+    for record in records:
+        try:
+            reader.add([_DECODER.decode(encode(record))])
+        except msgspec.ValidationError as error:
+            raise source.error(*_explained(str(error), record)) from None
+        except ValueError as error:
+            raise source.error(str(error)) from None
+
+
+def _explained(complaint: str, record: Any) -> tuple[str, str | None]:
+    if not isinstance(record, dict):
+        return "an event must be a JSON object", None
+    if missing := re.search(r"missing required field (`\w+`)", complaint):
+        return f"this event has no {missing[1]}", None
+    cause, _, place = complaint.partition(" - at `$.")
+    field = re.split(r"\W", place)[0]
+    kinds = (*model.TOOL_KINDS, "other") if record.get("type") == "call" else model.INTERVENTION_KINDS
+    choices = kinds if field == "kind" else _CHOICES.get(field)
+    if choices and (wrong := re.match(r"Invalid (?:enum )?value .(.*).$", cause)):
+        return f"unknown {field} `{wrong[1]}`", "use one of " + ", ".join(f"`{choice}`" for choice in choices)
+    return f"`{field}` is wrong: {cause[:1].lower()}{cause[1:]}", None

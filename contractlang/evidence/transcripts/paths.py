@@ -1,0 +1,64 @@
+"""Paths as an agent wrote them, on any system, turned into paths from the workspace root."""
+
+import posixpath
+import re
+from functools import lru_cache
+
+_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_PATCHED_FILE = re.compile(r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)", re.MULTILINE)
+_PATCH_PROGRAM = re.compile(r"\bapply_?patch\b")
+_CHANGE_FOLDER = re.compile(r"""(?:^|[;&(])\s*cd\s+(?:"([^"]+)"|'([^']+)'|([^\s;&]+))""", re.MULTILINE)
+
+
+@lru_cache(maxsize=1 << 15)
+def workspace_path(path: str, root: str | None, cwd: str | None = None) -> str:
+    """From the root when inside it, which is itself `.`; else absolute, or starting `../` or `~/`."""
+    windows = ("\\" in path or ":" in path or root is not None) and any(
+        _WINDOWS.match(part) for part in (path, root, cwd) if part
+    )
+    if windows:
+        path, cwd, root = _with_slashes(path), cwd and _with_slashes(cwd), root and _with_slashes(root)
+    for base in (cwd, root):
+        if base and not _is_anchored(path):
+            path = f"{base}/{path}"
+    path = posixpath.normpath(path)
+    if not windows and path.startswith("//"):
+        path = path[1:]
+    if not root:
+        return path
+    inside = _without_alias(posixpath.normpath(root)).rstrip("/") + "/"
+    whole = _without_alias(path) + "/"
+    if whole.startswith(inside) or (windows and whole.lower().startswith(inside.lower())):
+        return whole[len(inside) : -1] or "."
+    return path
+
+
+def patched_files(patch: str) -> list[str]:
+    """The files that an `apply_patch` text names."""
+    return _PATCHED_FILE.findall(patch)
+
+
+def files_patched_by(script: str) -> list[str]:
+    """The files of the patches that a shell script hands to `apply_patch`, from the folder that it starts in."""
+    files: list[str] = []
+    folder = ""
+    if _PATCH_PROGRAM.search(script):
+        for part in script.split("*** End Patch"):
+            commands, _, patch = part.partition("*** Begin Patch")
+            for spellings in _CHANGE_FOLDER.findall(commands):
+                folder = posixpath.join(folder, "".join(spellings))
+            files += [posixpath.join(folder, file) for file in patched_files(patch)]
+    return files
+
+
+def _with_slashes(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def _is_anchored(path: str) -> bool:
+    return path.startswith(("/", "~/")) or path[1:3] == ":/"
+
+
+def _without_alias(path: str) -> str:
+    """On macOS, /tmp and /var are links into /private, and one log uses both spellings."""
+    return path.removeprefix("/private") if path.startswith(("/private/tmp/", "/private/var/")) else path
