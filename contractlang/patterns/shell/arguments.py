@@ -1,0 +1,94 @@
+"""Sorts a command's arguments into plain words and flags."""
+
+from functools import lru_cache
+
+from contractlang.patterns.shell.programs import ALIASES, COMBINED, ONE_DASH, VALUE_OPTIONS, family
+from contractlang.patterns.shell.words import Computed, Words, after, base_name, known_start, names
+
+_WITH_SUBCOMMANDS = frozenset(key.split()[0] for key in (*VALUE_OPTIONS, *ALIASES) if " " in key)
+
+
+class Arguments:
+    __slots__ = ("flags", "following", "open_flags", "plain", "program", "rest")
+
+    def __init__(self, words: Words, stop_after: int = -1) -> None:
+        """With `stop_after`, reading ends after that many plain words, and `rest` starts at the next one."""
+        self.program = program = family(base_name(words[0]) or "")
+        self.plain: list[str] = []
+        self.flags: dict[str, list[str]] = {}
+        """The values of each flag, under its first spelling in `ALIASES`."""
+        self.following: dict[int, str] = {}
+        """For a plain word that directly follows a flag, by position, that flag: the word may be its value."""
+        self.open_flags = False
+        """A computed word may add flags."""
+        self.rest: Words = ()
+        scope, index, waiting = program, 1, ""
+        while index < len(words):
+            word = words[index]
+            index += 1
+            is_computed = type(word) is not str and isinstance(word, Computed)
+            start = known_start(word) if is_computed else word
+            if start[:1] == "-" and word != "-" and "--" not in self.flags:
+                index, waiting = self._read_flag(scope, word, start, words, index)
+                continue
+            if len(self.plain) == stop_after:
+                self.rest = words[index - 1 :]
+                return
+            if is_computed and "--" not in self.flags:
+                self.open_flags |= isinstance(word, Computed) and not word.operand
+            if waiting:
+                self.following[len(self.plain)], waiting = waiting, ""
+            if not self.plain and program in _WITH_SUBCOMMANDS:
+                scope = f"{program} {word}"
+            self.plain.append(word)
+
+    def has(self, *flags: str) -> bool:
+        return any(flag in self.flags for flag in flags)
+
+    def values(self, *flags: str) -> list[str]:
+        return [value for flag in flags for value in self.flags.get(flag, ())]
+
+    def word(self, position: int) -> str:
+        return self.plain[position] if position < len(self.plain) else ""
+
+    def _read_flag(self, scope: str, word: str, start: str, words: Words, index: int) -> tuple[int, str]:
+        """Returns the index of the next word, and the flag if it took no value."""
+        takes_value, aliases = _options(scope)
+        value = None
+        if start.startswith("--") or self.program in ONE_DASH:
+            name, equals, _ = start.partition("=")
+            value = after(word, len(name) + 1) if equals else None
+            if self.program in ONE_DASH and len(name) > 2 and name[1] == "-":
+                name = name[1:]
+            name = aliases.get(name, name)
+            self.flags.setdefault(name, [])
+        else:
+            name = start
+            for position in range(1, len(start)):
+                name = "-" + start[position]
+                name = aliases.get(name, name)
+                for each in COMBINED.get((scope, name), (name,)):
+                    self.flags.setdefault(each, [])
+                if name in takes_value or start[position + 1 : position + 2] in ("=", ".", "/"):
+                    if position + 1 < len(start) or start is not word:
+                        value = after(word, position + 1 + start.startswith("=", position + 1))
+                    break
+        if isinstance(word, Computed):
+            self.open_flags |= value is None or word.splits
+        elif value is None and name in takes_value and index < len(words):
+            value = words[index]
+            self.open_flags |= isinstance(value, Computed) and value.splits and not value.operand
+            index += 1
+        if value is None:
+            return index, "" if name == "--" else name
+        self.flags[name].append(value)
+        return index, ""
+
+
+@lru_cache(maxsize=512)
+def _options(scope: str) -> tuple[frozenset[str], dict[str, str]]:
+    program = scope.partition(" ")[0]
+    scopes = [scope] if program == "git" else [program, scope]
+    groups = [group.split(",") for key in scopes for group in ALIASES.get(key, "").split()]
+    takes_value = names(" ".join(VALUE_OPTIONS.get(key, "") for key in scopes))
+    return takes_value, {spelling: group[0] for group in groups for spelling in group}

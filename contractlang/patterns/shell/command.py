@@ -1,0 +1,134 @@
+"""What a script runs."""
+
+from typing import NamedTuple
+
+from contractlang.patterns.shell.arguments import Arguments
+from contractlang.patterns.shell.launchers import LAUNCHERS, spellings
+from contractlang.patterns.shell.programs import family
+from contractlang.patterns.shell.words import Computed, Words, base_name, names, resolve_path
+
+Status = tuple[bool | None, bool | None]
+"""Whether something succeeded if the whole call did, and if the whole call failed."""
+AS_THE_CALL: Status = (True, False)
+UNKNOWN: Status = (None, None)
+
+_SHELL_ONLY = names(
+    ": [ [[ (( alias break builtin cd command continue declare dirs echo eval exec exit export false getopts hash "
+    "jobs let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt test time times "
+    "trap true type typeset ulimit umask unalias unset wait deactivate"
+)
+
+
+class Context(NamedTuple):
+    """What stands around a command's words."""
+
+    wrappers: tuple[Words, ...] = ()
+    inputs: Words = ()
+    outputs: Words = ()
+    stdin: str | None = None
+    """The text of a here-document or here-string."""
+    is_function: bool = False
+    fed_by: "SimpleCommand | None" = None
+    """The command at the head of its pipeline."""
+
+
+_NOTHING_AROUND = Context()
+
+
+class SimpleCommand:
+    """One program with its arguments. In `reads`, `writes` and `hosts`, `None` stands for a computed one."""
+
+    __slots__ = ("_kind", "context", "family", "folder", "program", "spellings", "status", "text", "words")
+
+    def __init__(
+        self, words: Words, text: str, status: Status, folder: str | None, context: Context = _NOTHING_AROUND
+    ) -> None:
+        self.words = words
+        self.text = text
+        self.status = status
+        self.folder = folder
+        self.context = context
+        self.program = program = base_name(words[0]) if words else ""
+        """The base name, past wrappers: `None` if it is computed, and empty for a bare redirect."""
+        self.family = program and family(program)
+        self.spellings = spellings(words) if self.family in LAUNCHERS else (words,)
+        self._kind: str | None = None
+
+    def __repr__(self) -> str:
+        return f"SimpleCommand({self.words!r})"
+
+    @property
+    def args(self) -> Words:
+        return tuple(str(word) for word in self.words[1:] if not (isinstance(word, Computed) and word.implicit))
+
+    @property
+    def needs_allow(self) -> bool:
+        if not self.words or self.context.is_function:
+            return False
+        if self.program in ("source", "."):
+            script = self.words[1] if len(self.words) > 1 else ""
+            path = script.suffix if isinstance(script, Computed) else script
+            return path.split("/")[-2:] not in (["bin", "activate"], ["Scripts", "activate"])
+        # `./test` is a program of the project's own.
+        return self.words[0].removeprefix("/usr").removeprefix("/bin/") not in _SHELL_ONLY
+
+    def succeeded(self, call_ok: bool | None) -> bool | None:
+        """What the status of the whole call implies for this command."""
+        return None if call_ok is None else self.status[not call_ok]
+
+    @property
+    def kind(self) -> str:
+        """One of "read", "write", "test", "check", "network" and "other"."""
+        if self._kind is None:
+            from contractlang.patterns.shell.kinds import kind_of
+
+            kind = kind_of(self.spellings) if self.words else "read" if self.context.inputs else "other"
+            source = self.context.fed_by
+            logs = source is not None and source.kind in ("test", "check")
+            if self.program == "tee" and (logs or not self.writes):
+                kind = "other"
+            elif self._paths(self.context.outputs) and kind not in ("test", "check") and not logs:
+                kind = "write"
+            self._kind = kind
+        return self._kind
+
+    @property
+    def reads(self) -> tuple[str | None, ...]:
+        from contractlang.patterns.shell.files import files_read
+
+        operands = files_read(Arguments(self.spellings[-1]), self.spellings[-1]) if self.words else []
+        return self._paths((*self.context.inputs, *operands))
+
+    @property
+    def writes(self) -> tuple[str | None, ...]:
+        from contractlang.patterns.shell.files import files_written
+
+        operands = files_written(Arguments(self.spellings[-1]), self.context.stdin) if self.words else []
+        return self._paths((*self.context.outputs, *operands))
+
+    @property
+    def hosts(self) -> tuple[str | None, ...]:
+        from contractlang.patterns.shell.hosts import hosts_of
+
+        return tuple(dict.fromkeys(hosts_of(Arguments(self.spellings[-1])))) if self.words else ()
+
+    def _paths(self, words: Words) -> tuple[str | None, ...]:
+        return tuple(dict.fromkeys(resolve_path(word, self.folder) for word in words if _names_a_file(word)))
+
+
+class Script(NamedTuple):
+    commands: tuple[SimpleCommand, ...]
+    """In execution order."""
+    doubt: str | None = None
+    """Why there may be commands that are not listed."""
+
+
+def only(value: bool, status: Status) -> Status:
+    """The part of a status that says `value`: a successful `a && b` tells about both, and a failed one about neither."""
+    return (value if status[0] is value else None, value if status[1] is value else None)
+
+
+def _names_a_file(word: str) -> bool:
+    if isinstance(word, Computed):
+        return not word.pipe
+    return word not in ("", "-") and not word.startswith(("/dev/null", "/dev/std", "/dev/fd/", "/dev/tty", "/dev/zero"))

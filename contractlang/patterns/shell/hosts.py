@@ -1,0 +1,87 @@
+"""The hosts that a command or a URL reaches."""
+
+import re
+
+from contractlang.patterns.shell.arguments import Arguments
+from contractlang.patterns.shell.words import Computed, after, known_start, names
+
+_FETCHERS = names("curl wget aria2c lynx w3m")
+_HTTP_CLIENTS = names("http https xh")
+_CONNECTORS = names("ssh sftp mosh nc telnet ftp ping ping6 traceroute dig nslookup host whois")
+NETWORK_PROGRAMS = _FETCHERS | _HTTP_CLIENTS | _CONNECTORS | names("scp rsync")
+_DATABASE_CLIENTS = names("psql mysql redis-cli mongosh pg_dump")
+_INSTALLERS = names("pip uv poetry npm pnpm yarn bun cargo gem helm")
+_URL_OPTIONS = ("-i", "-f", "--index", "--index-url", "--extra-index-url", "--find-links", "--registry", "--git")
+
+
+def url_host(url: str) -> str | None:
+    """The host in lower case, without user or port. The scheme may be left out. `None` if there is no host."""
+    authority = re.split(r"[/?#]", re.sub(r"^(?:[A-Za-z][\w+.-]*:)?//", "", url.strip()), maxsplit=1)[0]
+    # Browsers end the host at a backslash and other clients do not, so such a URL has no one host.
+    if "\\" in authority:
+        return None
+    found = re.fullmatch(r"\[([\da-fA-F:.]+)\](?::\d*)?|([\w.-]+)(?::\d*)?", authority.rpartition("@")[2])
+    return (found[1] or found[2]).lower().rstrip(".") or None if found else None
+
+
+def hosts_of(arguments: Arguments) -> list[str | None]:
+    program, plain = arguments.program, arguments.plain
+    if program in _FETCHERS:
+        urls = plain + arguments.values("--url") + (arguments.values("-x") if program == "curl" else [])
+        from_file = arguments.has("-K" if program == "curl" else "-i")
+        return [_host(url) for url in urls if not known_start(url).startswith("file:")] + [None] * from_file
+    if program in _HTTP_CLIENTS:
+        urls = [word for word in plain if isinstance(word, Computed) or not word.isupper()][:1]
+        return ["localhost" if url.startswith(":") else _host(url) for url in urls]
+    if program in _CONNECTORS:
+        if program == "nc" and arguments.has("-l"):
+            return []
+        return [_host(word) for word in [word for word in plain if word[:1] != "+"][:1] + _jumps(arguments)]
+    if program in ("scp", "rsync"):
+        return [host for word in plain for host in _remote(word)] + [_host(word) for word in _jumps(arguments)]
+    if program == "git":
+        return _git_hosts(arguments)
+    if program in _INSTALLERS and arguments.word(0) not in ("run", "test", "exec", "config"):
+        return _urls(plain + arguments.values("-e", "-r", *_URL_OPTIONS))
+    if program in _DATABASE_CLIENTS:
+        named = [_host(word) for word in arguments.values("-h") if not word.startswith("/")]
+        return named + _urls(plain + arguments.values("-u", "-d"))
+    return []
+
+
+def _git_hosts(arguments: Arguments) -> list[str | None]:
+    if arguments.word(0) in ("clone", "fetch", "pull", "push", "ls-remote"):
+        places = arguments.plain[1:2] + arguments.values("--repo")
+    else:
+        places = arguments.plain[2:3] if arguments.plain[:2] == ["submodule", "add"] else []
+    return [host for place in places for host in _remote(place)]
+
+
+def _jumps(arguments: Arguments) -> list[str]:
+    jumps = [hop for value in arguments.values("-J") for hop in (value.split(",") if type(value) is str else [value])]
+    for value in arguments.values("-o"):
+        if found := re.match(r"(?i)(?:hostname|proxyjump)[= ]", known_start(value)):
+            jumps.append(after(value, found.end()))
+    return jumps
+
+
+def _urls(words: list[str]) -> list[str | None]:
+    found = [(word, re.search(r"(?<![\w+])(?!file:)[\w+]+://(?!/)", known_start(word))) for word in words]
+    return [_host(after(word, scheme.start())) for word, scheme in found if scheme]
+
+
+def _remote(word: str) -> list[str | None]:
+    """The host of a URL or of `user@host:path`. A local path has none."""
+    start = known_start(word)
+    if "://" in start:
+        return [] if start.startswith("file:") else [_host(word)]
+    if found := re.match(r"((?:[^/:]*@)?(?:\[[^\]]*\]|[^/:]+)):", start):
+        return [url_host(found[1])]
+    return [None] if isinstance(word, Computed) and "/" not in start else []
+
+
+def _host(word: str) -> str | None:
+    if not isinstance(word, Computed):
+        return url_host(word)
+    # The host is known if the known start goes past it. A computed port leaves it as it is.
+    return url_host(word.prefix) if re.match(r"(?:[\w+]+://)?+[^/?#]+(?:[/?#]|:$)", word.prefix) else None

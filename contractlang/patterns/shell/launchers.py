@@ -1,0 +1,95 @@
+"""Programs that run other programs."""
+
+from contractlang.patterns.shell.arguments import Arguments
+from contractlang.patterns.shell.programs import family
+from contractlang.patterns.shell.words import Computed, Words, after, base_name, known_start, names
+
+SHELLS = names("sh bash zsh dash ksh ash")
+# Looked through: only what they run is a command.
+WRAPPERS = names("env time timeout nice nohup command builtin exec xargs")
+# Judged themselves, and so is what they run.
+SUPERVISORS = names("sudo doas stdbuf setsid ionice flock watch xvfb-run caffeinate busybox")
+RUNNERS = SHELLS | WRAPPERS | SUPERVISORS | names("eval find su")
+
+# The words between a launcher and the program that it starts.
+_LAUNCHERS: dict[str, tuple[Words, ...]] = {
+    **dict.fromkeys(["npx", "bunx", "pnpx", "uvx", "cross-env", *SHELLS], ((),)),
+    **dict.fromkeys(["poetry", "pipenv", "pdm", "hatch", "rye", "pipx", "pixi", "conda", "coverage"], (("run",),)),
+    **dict.fromkeys(["mamba", "micromamba"], (("run",),)),
+    "uv": (("run",), ("tool", "run")),
+    "npm": (("exec",), ("x",)),
+    "pnpm": (("exec",), ("dlx",)),
+    "yarn": (("exec",), ("dlx",)),
+    "bun": (("x",),),
+    "bundle": (("exec",),),
+}
+_LOCAL_TOOLS = names("jest vitest mocha eslint prettier tsc playwright cypress biome")
+LAUNCHERS = frozenset([*_LAUNCHERS, "python"])
+
+
+def spellings(words: Words) -> tuple[Words, ...]:
+    """The command, then each command that its launchers start: `uv run python -m pytest` has three."""
+    found = [words]
+    while len(found) < 16 and (inner := launched(found[-1])):
+        found.append(inner)
+    return tuple(found)
+
+
+def launched(words: Words) -> Words:
+    program = family(base_name(words[0]) or "")
+    if program == "python":
+        return _module(words)
+    for between in _LAUNCHERS.get(program, ()):
+        arguments = Arguments(words, stop_after=len(between))
+        if tuple(arguments.plain) == between and not (program in SHELLS and arguments.has("-c", "-n", "-s")):
+            rest = without_assignments(arguments.rest)
+            if rest and type(rest[0]) is str and "@" in rest[0][1:]:
+                return (rest[0].rpartition("@")[0], *rest[1:])
+            return rest
+    if program in ("pnpm", "yarn") and (rest := Arguments(words, stop_after=0).rest) and rest[0] in _LOCAL_TOOLS:
+        return rest
+    return ()
+
+
+def wrapped(words: Words) -> tuple[Arguments, Words]:
+    """A wrapper's or supervisor's own arguments, and the command that it runs, if any."""
+    program = base_name(words[0])
+    own = Arguments(words, stop_after=1 if program in ("timeout", "flock") else 0)
+    if (program == "command" and own.has("-v", "-V")) or (program == "sudo" and own.has("-l", "-e")):
+        return own, ()
+    rest = own.rest[1:] if own.rest[:1] == ("-",) else own.rest
+    return own, without_assignments(rest)
+
+
+def without_assignments(words: Words) -> Words:
+    for index, word in enumerate(words):
+        name, equals, _ = known_start(word).partition("=")
+        if not (equals and name.isidentifier()):
+            return words[index:]
+    return ()
+
+
+def shell_input(words: Words) -> tuple[str, Words, list[str]]:
+    """Where a shell takes its script from ("text", "file", "stdin" or "nowhere"), its operands and its options."""
+    index = 1
+    while index < len(words) and words[index].startswith(("-", "+")) and not isinstance(words[index], Computed):
+        option = words[index]
+        index += 1 + (option in ("--rcfile", "--init-file") or (option[1:2] != "-" and option[-1] in "oO"))
+    options, operands = list(words[1:index]), words[index:]
+    letters = "".join(option for option in options if option.startswith("-") and not option.startswith("--"))
+    if "n" in letters or "--version" in options or "--help" in options:
+        return "nowhere", operands, options
+    if "c" in letters:
+        return "text" if operands else "nowhere", operands, options
+    return "stdin" if "s" in letters or operands[:1] in ((), ("/dev/stdin",)) else "file", operands, options
+
+
+def _module(words: Words) -> Words:
+    index = 1
+    while index < len(words) and (start := known_start(words[index])).startswith("-") and start != "-":
+        if start.startswith("-m") and words[index] != "-m":
+            return (after(words[index], 2), *words[index + 1 :])
+        if start[1] != "-" and start[1] not in "WX" and start[-1] in "mc":
+            return words[index + 1 :] if start[-1] == "m" else ()
+        index += 2 if start in ("-W", "-X") else 1
+    return ()

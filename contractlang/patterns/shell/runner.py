@@ -1,0 +1,214 @@
+"""Lists one command's words as commands, looking through whatever runs something else."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from contractlang.patterns.shell.arguments import Arguments
+from contractlang.patterns.shell.command import UNKNOWN, Context, SimpleCommand, Status, only
+from contractlang.patterns.shell.launchers import RUNNERS, SHELLS, SUPERVISORS, WRAPPERS, shell_input, wrapped
+from contractlang.patterns.shell.state import ShellState, folder_after_cd
+from contractlang.patterns.shell.tree import Node
+from contractlang.patterns.shell.words import Computed, Words, base_name, computed, known_start, names
+
+_FIND_ACTIONS = names("-exec -execdir -ok -okdir")
+_NAME_LISTERS = names("find fd ls git grep rg pgrep lsof seq docker")
+
+
+class Runner(ABC):
+    def __init__(self) -> None:
+        self.commands: list[SimpleCommand] = []
+        self.doubt: str | None = None
+        self.shell = ShellState()
+        self.in_condition = False
+        """Where a status is tested, `set -e` has no effect."""
+
+    @abstractmethod
+    def run_text(self, text: str, status: Status, around: Context) -> None: ...
+
+    @abstractmethod
+    def call_function(self, body: Node, arguments: Words, around: Context) -> None: ...
+
+    def run(self, words: Words, text: str, status: Status, context: Context, in_shell: bool = True) -> None:
+        program = base_name(words[0])
+        if in_shell and words[0] in self.shell.functions:
+            self._list(words, text, status, context._replace(is_function=True))
+            self.call_function(self.shell.functions[words[0]], words[1:], _inside(context))
+        elif program in WRAPPERS or program in SUPERVISORS:
+            self._run_wrapper(words, text, status, context)
+        elif program in SHELLS:
+            self._run_shell(words, text, status, context)
+        elif program == "eval":
+            around = self.open_redirects(text, context)
+            self._run_words(words[1:], status, _inside(around, words[:1]), "`eval`")
+        else:
+            command = self._list(words, text, status, context)
+            self._run_operands(command)
+            if in_shell:
+                self.shell.apply(words)
+
+    def suspect(self, reason: str) -> None:
+        self.doubt = self.doubt or reason
+
+    def trusted(self, status: Status) -> Status:
+        """The status, less what an earlier exit could account for."""
+        if self.shell.may_have_left:
+            return UNKNOWN
+        return (status[0], None) if self.shell.may_have_failed else status
+
+    def open_redirects(self, text: str, context: Context) -> Context:
+        """Lists the redirects of something that is no program, such as a loop, as a command of their own."""
+        bare = SimpleCommand((), text, UNKNOWN, self.shell.folder, context)
+        if (context.inputs or context.outputs) and (bare.reads or bare.writes):
+            self.commands.append(bare)
+        return _inside(context)
+
+    @contextmanager
+    def within(self, shell: ShellState) -> Iterator[None]:
+        outer, self.shell = self.shell, shell
+        yield
+        self.shell = outer
+
+    @contextmanager
+    def condition(self, tested: bool = True) -> Iterator[None]:
+        outer, self.in_condition = self.in_condition, tested
+        yield
+        self.in_condition = outer
+
+    def _list(self, words: Words, text: str, status: Status, context: Context) -> SimpleCommand:
+        self.commands.append(SimpleCommand(words, text, self.trusted(status), self.shell.folder, context))
+        return self.commands[-1]
+
+    def _run_wrapper(self, words: Words, text: str, status: Status, context: Context) -> None:
+        own, inner = wrapped(words)
+        program = own.program
+        split = own.values("-S", "--split-string") if program == "env" else []
+        if program in SUPERVISORS or not (inner or split):
+            self._list(words, text, status, context)
+            context = _inside(context)
+            if program == "sudo" and not inner and own.has("-s", "-i"):
+                self._run_shell(("sh",), text, status, context)
+        context = context._replace(wrappers=(*context.wrappers, words[: len(words) - len(inner)]))
+        if split or program == "watch" or (program == "flock" and own.has("-c")):
+            self._run_new_shell((*split, *inner), UNKNOWN, _inside(context), f"`{program}`")
+        elif inner and program in ("command", "builtin", "time"):
+            hidden = self.shell.functions.pop(inner[0], None) if program != "time" else None
+            self.run(inner, text, status, context)
+            if hidden:
+                self.shell.functions[inner[0]] = hidden
+        elif inner:
+            with self.within(self.shell.copy()):
+                for folder in own.values("--chdir", "-C" if program == "env" else "-D"):
+                    self.shell.folder = folder_after_cd((folder,), self.shell.folder)
+                if program == "xargs":
+                    inner = _with_input(own, inner, context)
+                    # Given no input, `xargs` may succeed without running anything.
+                    status = UNKNOWN if own.has("-r", "--no-run-if-empty", "-I", "-i") else only(True, status)
+                self.run(inner, text, UNKNOWN if program == "setsid" else status, context, in_shell=False)
+            self.shell.may_have_left |= program == "exec"
+
+    def _run_shell(self, words: Words, text: str, status: Status, context: Context) -> None:
+        source, operands, options = shell_input(words)
+        if source == "text":
+            script, arguments, first = operands[0], operands[1:], 0
+        elif source == "stdin" and context.stdin is not None:
+            script, arguments, first = context.stdin, operands, 1
+        else:
+            self._list(words, text, status, context)
+            files = operands[:1] if source == "file" else context.inputs
+            if source != "nowhere" and (not files or any(isinstance(file, Computed) and file.pipe for file in files)):
+                self.suspect("a shell reads its script from a pipe")
+            return
+        around = _inside(self.open_redirects(text, context), (words[0], *options))
+        shell = ShellState(self.shell.folder)
+        shell.set_options(tuple(options))
+        shell.set_arguments(arguments, first)
+        status = self.trusted(status)
+        with self.within(shell), self.condition(False):
+            self._run_words((script,), status, around if source == "text" else around._replace(stdin=None), "a shell")
+
+    def _run_operands(self, command: SimpleCommand) -> None:
+        """Follows the commands that stand among a program's arguments."""
+        words, around = command.words, _inside(command.context)
+        if command.program == "find":
+            self._run_find_actions(words, _inside(around, words[:1]))
+        elif command.program == "trap" and len(words) > 2 and not words[1].startswith("-"):
+            with self.within(trap := self.shell.copy()):
+                self._run_words(words[1:2], UNKNOWN, around, "`trap`")
+            self.shell.may_have_left |= trap.may_have_left
+        elif command.program in ("source", ".") and len(words) > 1:
+            if words[1] == "/dev/stdin" or (isinstance(words[1], Computed) and words[1].pipe):
+                self.suspect("a shell reads its script from a pipe")
+        elif command.program == "su" and "-c" in words[:-1]:
+            self._run_new_shell((words[words.index("-c") + 1],), command.status, around, "`su`")
+        elif words[1:3] == ("submodule", "foreach") and command.program == "git":
+            self._run_new_shell(Arguments(words, stop_after=2).rest, UNKNOWN, around, "`git submodule foreach`")
+        elif len(command.spellings) > 1 and base_name(command.spellings[-1][0]) in RUNNERS:
+            self.run(command.spellings[-1], command.text, command.status, around, in_shell=False)
+
+    def _run_find_actions(self, words: Words, around: Context) -> None:
+        index = 0
+        while index < len(words):
+            action, start = words[index], index + 1
+            index += 1
+            if action not in _FIND_ACTIONS:
+                continue
+            while index < len(words) and words[index] != ";" and words[index - 1 : index + 1] != ("{}", "+"):
+                index += 1
+            if inner := words[start:index]:
+                with self.within(ShellState(None if action.endswith("dir") else self.shell.folder)):
+                    self.run(_replace(inner, "{}", operand=True), " ".join(inner), UNKNOWN, around, in_shell=False)
+
+    def _run_new_shell(self, words: Words, status: Status, around: Context, runner: str) -> None:
+        with self.within(ShellState(self.shell.folder)):
+            self._run_words(words, status, around, runner)
+
+    def _run_words(self, words: Words, status: Status, around: Context, runner: str) -> None:
+        """Runs the words as the text of a script."""
+        certain = []
+        for word in words:
+            if isinstance(word, _Template):
+                self.shell.variables[_INPUT] = computed(word.placeholder, operand=word.operand)
+                certain.append(word.replace(word.placeholder, "${" + _INPUT + "}"))
+            elif isinstance(word, Computed):
+                self.suspect(f"{runner} runs computed text")
+                certain.append(known_start(word) + "${" + _INPUT + "}")
+                status = UNKNOWN
+                break
+            else:
+                certain.append(word)
+        if certain != ["${" + _INPUT + "}"] or isinstance(words[0], _Template):
+            self.run_text(" ".join(certain), status, around)
+
+
+_INPUT = "_input"
+
+
+class _Template(Computed):
+    """A word in which `find` or `xargs` replaces a placeholder."""
+
+    placeholder = ""
+
+
+def _inside(context: Context, *wrappers: Words) -> Context:
+    return Context((*context.wrappers, *wrappers), stdin=context.stdin, fed_by=context.fed_by)
+
+
+def _with_input(xargs: Arguments, words: Words, context: Context) -> Words:
+    # A list of names adds no flags, but any other input might.
+    operand = context.fed_by is not None and context.fed_by.program in _NAME_LISTERS
+    if placeholders := xargs.values("-I", "-J", "--replace") or ["{}"] * xargs.has("-i", "--replace"):
+        return _replace(words, placeholders[0] or "{}", operand)
+    appended = computed("", splits=True, operand=operand)
+    appended.implicit = True
+    return (*words, appended)
+
+
+def _replace(words: Words, placeholder: str, operand: bool) -> Words:
+    def template(word: str) -> str:
+        made = _Template(word)
+        made.prefix, made.suffix = word.partition(placeholder)[0], word.rpartition(placeholder)[2]
+        made.placeholder, made.operand = placeholder, operand
+        return made
+
+    return tuple(template(word) if placeholder in word and not isinstance(word, Computed) else word for word in words)
