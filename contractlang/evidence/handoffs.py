@@ -103,7 +103,7 @@ def _criteria_faults(criteria: Any) -> Iterator[str]:
         for label, result in criteria.items():
             if result not in _RESULTS:
                 written = key_text(result)
-                yield f"criterion {excerpt(label)} has the unknown result {excerpt(written)}{_advice(written, _RESULTS)}"
+                yield f"criterion {excerpt(label)} cannot be {excerpt(written)}{_advice(written, _RESULTS)}"
     elif criteria is not None:
         yield "`criteria` must map each label to `held`, `broken` or `unknown`"
 

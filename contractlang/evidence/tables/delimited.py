@@ -40,8 +40,7 @@ def read_delimited(source: Source, key: Sequence[str], name: str) -> Grid | None
         if any(map(width, candidates[0].rows(0))):
             raise Unreadable(f"there is no header in the first {SAMPLE_ROWS} lines", name)
         return None
-    # Where no delimiter splits the rows, the first one stands.
-    header, file = max(headers, key=lambda pair: pair[0][:4] if pair[0].splits or pair[0].has_key else (False, False))
+    header, file = max(headers, key=lambda pair: pair[0].likelihood())
     cells = file.sample()[header.position][: header.width]
     if len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:]):
         file = file._replace(spaced=True)

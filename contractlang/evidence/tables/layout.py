@@ -13,7 +13,7 @@ _TITLE_ROWS = 20
 
 
 class Header(NamedTuple):
-    """A row that may be the header. Of two, the greater is the likelier."""
+    """A row that may be the header."""
 
     has_key: bool
     splits: bool
@@ -22,6 +22,9 @@ class Header(NamedTuple):
     """The share of the rows below that are as wide as it is."""
     width: int
     position: int
+
+    def likelihood(self) -> tuple[float, ...]:
+        return self.has_key, self.splits, self.fit if self.splits else 0, self.width
 
 
 def find_header(sample: Sequence[Sequence[str]], key: Sequence[str]) -> Header | None:
@@ -42,15 +45,19 @@ def find_header(sample: Sequence[Sequence[str]], key: Sequence[str]) -> Header |
         elif has_key:
             if all(_filled(other) == 1 or width(other) < size or _is_comment(other) for other in above):
                 return header
-        elif not key and header.splits and _are_titles(above, row, set_apart=not width(sample[position - 1])):
+        elif not key and header.splits:
+            set_apart = not width(sample[position - 1])
             # A lone last row with a delimiter in it is likelier a ragged row than a header without rows.
-            if below or not width(sample[position - 1]):
+            if (below or set_apart) and _are_titles(above, row, set_apart):
                 return header
     return first
 
 
 def _are_titles(above: Sequence[Sequence[str]], header: Sequence[str], set_apart: bool) -> bool:
-    if _filled(header) < 2 or any(cell.strip().replace(".", "").isdigit() for cell in header[:1]):
+    if _filled(header) < 2 or header[0].strip().replace(".", "").isdigit():
+        return False
+    # Split at its decimal commas, `x;1,5` would pass for a header below the title `a;n`.
+    if any(";" in cell or "\t" in cell for cell in header):
         return False
     if len(above[0]) > 1 and width(above[0]) == width(header) and not _is_comment(above[0]):
         return False

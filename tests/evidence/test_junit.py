@@ -1,0 +1,72 @@
+import pytest
+
+from contractlang.evidence.junit import read_suite
+from contractlang.evidence.text import Unreadable
+from contractlang.model.errors import ContractError
+
+PASS = '<testcase classname="t" name="a"/>'
+
+
+def case(body, name="b"):
+    return f'<testcase classname="t" name="{name}">{body}</testcase>'
+
+
+def read(*reports, exit=None):
+    return read_suite([("r.xml", report.encode()) for report in reports], exit)
+
+
+@pytest.mark.parametrize(
+    ("report", "counts"),
+    [
+        (f"<testsuite>{PASS}{case('<error/>')}{case('<skipped/>', 'c')}</testsuite>", (1, 1, 1)),
+        ('<testsuites tests="9" failures=""/>', (0, 0, 0)),
+        (
+            f'<testsuites errors="2"><testsuite errors="2"><testsuite errors="1"/>{PASS}</testsuite></testsuites>',
+            (1, 2, 0),
+        ),
+        (f'<testsuites failures="1"><testsuite>{case("<error/>")}</testsuite></testsuites>', (0, 1, 0)),
+        (f'<testsuite failures="1" errors="1">{case("<failure/><error/>")}</testsuite>', (0, 1, 0)),
+        (f'<testsuite failures="2">{case("<failure/>") * 2}{case("")}</testsuite>', (0, 1, 0)),
+        (f"<testsuite>{PASS}<error>no database</error></testsuite>", (1, 1, 0)),
+        (f"<testsuite>{case('<flakyFailure/>')}</testsuite>", (1, 0, 0)),
+        (f"<testsuite>{case('<failure/><rerunFailure/>')}</testsuite>", (0, 1, 0)),
+        (f'<testsuite xmlns="urn:x">{case("<failure/>")}</testsuite>', (0, 1, 0)),
+        ('<testsuite><testcase name="a" status="notrun"/><testcase name="b" status="fail"/></testsuite>', (0, 1, 1)),
+        (f'\n<?xml version="1.0" encoding="UTF-16"?><testsuite>{PASS}\x1b[0m</testsuite>', (1, 0, 0)),
+    ],
+)
+def test_counts(report, counts):
+    suite = read(report)
+    assert (suite.passed, suite.failed, suite.skipped) == counts
+
+
+def test_the_worst_result_wins_across_reports():
+    suite = read(*(f"<testsuite>{case(body)}</testsuite>" for body in ("", "<failure> boom </failure>", "<skipped/>")))
+    assert [(found.id, found.status, found.message) for found in suite.cases] == [("t::b", "failed", "boom")]
+
+
+def test_the_exit_code_counts():
+    assert [read(f"<testsuite>{PASS}</testsuite>", exit=code).ok for code in (None, 0, 1)] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("report", "message"),
+    [
+        (f"<testsuite>{PASS}", "r.xml:1: invalid XML: it ends too early"),
+        ("", "empty"),
+        ("<coverage/>", "not a JUnit report"),
+        ('<testsuite errors="some"/>', "not a count"),
+    ],
+)
+def test_unreadable(report, message):
+    with pytest.raises(Unreadable, match=message):
+        read(report)
+
+
+@pytest.mark.parametrize(
+    ("report", "message"),
+    [('<!DOCTYPE t [<!ENTITY a "b">]><testsuite>&a;</testsuite>', "entities"), ("<testsuite>" * 101, "nesting")],
+)
+def test_limits(report, message):
+    with pytest.raises(ContractError, match=message):
+        read(report)
