@@ -62,10 +62,10 @@ def script_of(argv: list[str]) -> str:
 def _shell_call(step: int, tool: str, args: dict[str, Any], root: str | None, cwd: str | None) -> Call:
     call = Call(step, tool, "shell", args, "ok", UNKNOWN_OUTPUT, [])
     script = given = args.get("command")
-    if type(script) is not str or len(args) > 1:
+    if type(script) is not str or len(args) > 1 or tool == "write_stdin":
         script = _script(tool, args)
         if script is None:
-            call.args = {key: value for key, value in args.items() if key != "command"}
+            call.args = {"input" if key == "command" else key: value for key, value in args.items()}
         elif script is not given:
             call.args = {**args, "command": script}
         for key in ("workdir", "working_directory", "cwd", "dir_path", "directory"):
@@ -85,8 +85,8 @@ def _script(tool: str, args: dict[str, Any]) -> str | None:
         return ""
     if tool == "write_stdin" or args.get("is_input") in (True, "true"):
         # Polling and control keys start nothing. Other input may go to a shell, or to any other program.
-        typed = args.get("chars", args.get("command")) or ""
-        return "" if isinstance(typed, str) and re.fullmatch(r"[\x00-\x20]*|C-[a-z]", typed) else None
+        typed = "".join(str(args.get(key) or "") for key in ("chars", "input", "command"))
+        return "" if re.fullmatch(r"[\x00-\x20]*|C-[a-z]", typed) else None
     for key in ("command", "cmd", "script"):
         value = args.get(key)
         if isinstance(value, str):

@@ -52,10 +52,7 @@ def read(source: Source, options: Options) -> Transcript:
         builder.gap("it ends before the run's result")
     if results and not has_replies:
         builder.gap("it holds only the run's result, without the steps")
-    for key, launch in turns.launches.items():
-        seen = subagent_calls[key]
-        if launch.started and (key not in subagent_calls if launch.tool_uses is None else seen < launch.tool_uses):
-            builder.gap(f"the calls of a `{launch.agent}` subagent are missing", about=launch.call)
+    _note_missing_subagents(turns, subagent_calls)
 
     transcript = builder.finish("claude-stream-json", {"calls", "usage"}, may_lack_prompt=True)
     prompts = sum(isinstance(event, Message) and event.role == "user" for event in transcript.events)
@@ -67,6 +64,13 @@ def read(source: Source, options: Options) -> Transcript:
         for event in transcript.events:
             event.time = None
     return transcript
+
+
+def _note_missing_subagents(turns: Turns, calls_seen: Counter[str]) -> None:
+    for key, launch in turns.launches.items():
+        is_missing = key not in calls_seen if launch.tool_uses is None else calls_seen[key] < launch.tool_uses
+        if launch.started and is_missing:
+            turns.builder.gap(f"the calls of a `{launch.agent}` subagent are missing", about=launch.call)
 
 
 def _add_result(turns: Turns, result: dict[str, Any], last_text: str) -> None:

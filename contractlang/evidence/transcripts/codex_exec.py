@@ -19,6 +19,7 @@ def read(source: Source, options: Options) -> Transcript:
     # Each item in its last state, in the order that they began. Ids are counters that start again with each run.
     items: dict[Any, tuple[dict[str, Any], bool]] = {}
     thread, turns, is_finished = None, 0, False
+    records = {"calls", "usage"}
     for record in source.objects():
         kind = record.get("type")
         if kind in ("item.started", "item.updated", "item.completed"):
@@ -36,11 +37,15 @@ def read(source: Source, options: Options) -> Transcript:
             is_finished = kind in ("turn.completed", "turn.failed")
             if record.get("usage"):
                 builder.running_total(thread, fresh_tokens(record["usage"]))
+            elif is_finished:
+                # A turn that failed spent an amount that it does not tell.
+                builder.usage(None)
+                records.discard("usage")
     _add_items(builder, items)
     if not is_finished:
         builder.gap("it ends before its turn does")
     # Each further turn answers a prompt that the stream does not hold.
-    return builder.finish("codex-exec", {"calls", "usage"} | ({"messages", "interventions"} if turns <= 1 else set()))
+    return builder.finish("codex-exec", records | ({"messages", "interventions"} if turns <= 1 else set()))
 
 
 def _add_items(builder: Builder, items: dict[Any, tuple[dict[str, Any], bool]]) -> None:

@@ -143,7 +143,7 @@ class _Thread:
         if str(item.get("namespace")).startswith("mcp__"):
             name = f"{item['namespace'].removesuffix('__')}__{name}"
         if kind == "custom_tool_call":
-            args = object_in(item.get("input")) or {"input": item.get("input")}
+            args: Any = object_in(item.get("input")) or {"input": item.get("input")}
         else:
             args = item.get("arguments", item.get("action"))
         is_answered = kind in _SELF_ANSWERED

@@ -9,7 +9,7 @@ Object = dict[str, Any]
 def _is_native(record: Object) -> bool:
     kind = record.get("type")
     if kind == "message":
-        return "content" not in record and ("text" in record or "role" in record)
+        return "text" in record or ("role" in record and "content" not in record)
     return kind in ("run", "call", "approval", "intervention", "usage")
 
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from functools import lru_cache
 
+_PLAIN = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*+")
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _PATCHED_FILE = re.compile(r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)", re.MULTILINE)
 _PATCH_PROGRAM = re.compile(r"\bapply_?patch\b")
@@ -13,9 +14,9 @@ _CHANGE_FOLDER = re.compile(r"""(?:^|[;&(])\s*cd\s+(?:"([^"]+)"|'([^']+)'|([^\s;
 @lru_cache(maxsize=1 << 15)
 def workspace_path(path: str, root: str | None, cwd: str | None = None) -> str:
     """From the root when inside it, which is itself `.`; else absolute, or starting `../` or `~/`."""
-    windows = ("\\" in path or ":" in path or root is not None) and any(
-        _WINDOWS.match(part) for part in (path, root, cwd) if part
-    )
+    if cwd is None and _PLAIN.fullmatch(path):
+        return path
+    windows = any(_WINDOWS.match(part) for part in (path, root, cwd) if part)
     if windows:
         path, cwd, root = _with_slashes(path), cwd and _with_slashes(cwd), root and _with_slashes(root)
     for base in (cwd, root):
@@ -26,8 +27,8 @@ def workspace_path(path: str, root: str | None, cwd: str | None = None) -> str:
         path = path[1:]
     if not root:
         return path
-    inside = _without_alias(posixpath.normpath(root)).rstrip("/") + "/"
-    whole = _without_alias(path) + "/"
+    inside = _without_alias(posixpath.normpath(root).rstrip("/") + "/")
+    whole = _without_alias(path + "/")
     if whole.startswith(inside) or (windows and whole.lower().startswith(inside.lower())):
         return whole[len(inside) : -1] or "."
     return path
