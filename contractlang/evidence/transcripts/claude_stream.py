@@ -82,9 +82,9 @@ def _add_result(turns: Turns, result: dict[str, Any], last_text: str) -> None:
     # `usage` leaves out subagents, so it serves only where there were none.
     counts = list((result.get("modelUsage") or {}).values()) or ([] if turns.launches else [result.get("usage")])
     tokens = sum(count_in(model, *_TOKENS) for model in counts)
-    cost = result.get("total_cost_usd")
+    cost: Any = result.get("total_cost_usd")
     # Totals of zero are what a crash leaves.
-    has_cost = type(cost) in (int, Decimal) and (cost or tokens)
+    has_cost = type(cost) in (int, Decimal) and (cost > 0 or (cost == 0 and tokens))
     turns.builder.running_total(result.get("session_id"), tokens or None, cost if has_cost else None)
 
 

@@ -86,5 +86,11 @@ def _is_part(part: dict[str, Any]) -> bool:
 
 
 def count_in(counts: Any, *keys: str) -> int:
-    """The sum of the whole numbers under these keys."""
-    return sum(count for key in keys if type(count := counts.get(key)) is int) if isinstance(counts, dict) else 0
+    """The sum of the whole numbers under these keys. Skipping an odd one could let a budget pass, so it raises."""
+    total = 0
+    for key in keys if counts else ():
+        count = counts.get(key) or 0
+        if type(count) not in (int, Decimal) or not 0 <= count < 10**18 or count % 1:
+            raise ValueError(f"`{key}` is not a count")
+        total += int(count)
+    return total

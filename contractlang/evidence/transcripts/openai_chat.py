@@ -54,7 +54,7 @@ def read(source: Source, options: Options) -> Transcript:
     # A response counts only its own tokens, which are the run's only if it is the sole reply.
     if (usage := response.get("usage")) and sum(message["role"] == "assistant" for message in messages) == 1:
         cached = count_in(usage.get("prompt_tokens_details"), "cached_tokens")
-        cost = log["cost"] if type(log.get("cost")) in (int, Decimal) else None
+        cost = log["cost"] if type(log.get("cost")) in (int, Decimal) and log["cost"] >= 0 else None
         builder.usage(max(0, count_in(usage, "prompt_tokens", "completion_tokens") - cached), cost)
     return builder.finish("openai-chat", {"calls", "messages"})
 

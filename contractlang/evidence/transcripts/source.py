@@ -118,7 +118,7 @@ class Source:
             except TooDeepError as error:
                 raise self.error(str(error)) from None
             except json.JSONDecodeError as error:
-                is_all_there_is = self._place == self._start and not line.startswith(b"{")
+                is_all_there_is = self._place == self._start and (line[:1] != b"{" or error.msg == "Extra data")
                 if is_all_there_is or not self._ends_at(offset):
                     raise self.error(_invalid(error), "a transcript is JSON, or one JSON object a line") from None
                 self.is_cut = True

@@ -59,6 +59,8 @@ def test_no_events_prove_nothing(text):
     [
         (b"Some notes", "log:1: invalid JSON"),
         (CHAT[:60].encode(), r"log:\d: invalid JSON"),
+        (LINE.replace("\n", "\r").encode() * 2, "log:1: invalid JSON"),
+        (b'{"type": "result", "num_turns": 1, "usage": {"input_tokens": "9"}}', "`input_tokens` is not a count"),
         (b'{"name": "x"}', "not recognised"),
         (b"PK\x03\x04\0\0", "binary file"),
         (gzip.compress(LINE.encode())[:-9], "damaged gzip"),
@@ -66,7 +68,7 @@ def test_no_events_prove_nothing(text):
         (b"[" * 100_000, "nested deeper than the limit"),
         (b'{"type": "call", "tool": "x", "args": {"a": ' + b"[" * 150 + b"]" * 150 + b"}}", "log:1: .*nested deeper"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_input_names_its_cause(read_bytes, data, cause):
     with pytest.raises(ContractError, match=cause):
