@@ -124,7 +124,7 @@ class Script(NamedTuple):
 
 
 def only(value: bool, status: Status) -> Status:
-    """The part of a status that says `value`: a successful `a && b` tells about both, and a failed one about neither."""
+    """The part of a status that says `value`: a successful `a && b` tells of both, a failed one of neither."""
     return (value if status[0] is value else None, value if status[1] is value else None)
 
 

@@ -9,7 +9,10 @@ _MOST_WORDS = 256
 _LONGEST_WORD = 1 << 20
 _BRACES = r"\{([^{}]*,[^{}]*|\d{1,9}\.\.\d{1,9})\}"
 _OPERAND_VARIABLES = names("PWD OLDPWD TMPDIR USER UID RANDOM PPID VIRTUAL_ENV $ ! ? #")
-_OPERAND_COMMANDS = r"\s*(pwd|mktemp|date|nproc|whoami|seq|which|dirname|realpath|find|git (rev-parse|merge-base|ls-files|branch --show-current))\b[^|;&\n]*"
+_OPERAND_COMMANDS = (
+    r"\s*(pwd|mktemp|date|nproc|whoami|seq|which|dirname|realpath|find"
+    r"|git (rev-parse|merge-base|ls-files|branch --show-current))\b[^|;&\n]*"
+)
 # Stands for a part that brace expansion must leave alone.
 _HOLE = "\0"
 

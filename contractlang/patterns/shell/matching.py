@@ -125,7 +125,7 @@ class _Form:
         # Most commands differ in their subcommand.
         if plain and len(words) > 1 and len(self.readings) == 1:
             first = words[1]
-            if type(first) is str and first[:1] != "-" and not _wildcard(plain[0], first):
+            if type(first) is str and first[:1] != "-" and not _match_word(plain[0], first):
                 return False
         given = Arguments(words)
         if given.program == "git" and any(f"alias.{given.word(0)}=" in value for value in given.values("-c")):
@@ -172,9 +172,9 @@ def _match_words(wanted: list[str], words: list[str]) -> bool | None:
             return False
         word = words[index]
         matched = _match_word(pattern, word)
-        if isinstance(word, Computed) and (word.splits or not word.operand):
-            if matched is not False or not word.prefix:
-                return None
+        may_shift_the_rest = isinstance(word, Computed) and (word.splits or not word.operand)
+        if may_shift_the_rest and matched is not False:
+            return None
         if matched is False:
             return False
         result = result and matched
@@ -199,7 +199,9 @@ def _match_flags(wanted: dict[str, list[str]], given: Arguments) -> bool | None:
 
 def _match_word(pattern: str, word: str) -> bool | None:
     if not isinstance(word, Computed):
-        return _wildcard(pattern, word) or ("/" in word and _wildcard(_tidy(pattern), _tidy(word)))
+        if "*" in pattern:
+            return _wildcard(pattern, word) or _wildcard(pattern, _tidy(word))
+        return pattern == word or _tidy(pattern) == _tidy(word)
     start, star, rest = pattern.partition("*")
     if star and not rest and word.prefix.startswith(start):
         return True

@@ -1,0 +1,116 @@
+import random
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from contractlang.patterns.shell import command_pattern, parse_script, suggest_pattern
+from contractlang.patterns.shell.script import parse_plain
+from contractlang.patterns.shell.walker import walk_script
+
+# A, B and C are scripts, Q is a quoted script, L is one command and N is a number.
+NESTINGS = [
+    "A && B",
+    "A || B",
+    "A; B",
+    "A | B",
+    "A\nB",
+    "( A )",
+    "{ A; } 2>&1",
+    "! { A; }",
+    "{ A; } & wait",
+    "time { A; }",
+    'echo "$( A )"',
+    "x=$( A )",
+    ": ${u:-$( A )}",
+    ": $(( $( A ) + 1 ))",
+    "cat <( A )",
+    "y=(a $( A ))",
+    "if A; then B; else C; fi",
+    "for i in 1; do A; done",
+    "while A; do B; break; done",
+    "case a in b) A;; a|c) B;; esac",
+    "fN() { A; }; fN",
+    "[[ -z $( A ) && a < b ]]",
+    "bash -c Q",
+    "eval Q",
+    "( set -e; A; B )",
+    "( set -o pipefail; A | B )",
+    "( A || exit 1; B )",
+    "( A || exit 0; B )",
+    "{ cat <<'EN' 2>&1 | L\nit's $(x\nEN\n}",
+    "{ cat <<EN; L\n$( A )\nEN\n}",
+    "{ bash <<'EN'\nA\nEN\n}",
+    "{ A # it's\n}",
+]
+
+
+def build(rng, depth, leaves):
+    if depth == 0:
+        leaves.append(str(len(leaves)))
+        return f"probe {leaves[-1]} {rng.choice('001')}"
+    number, pieces = str(rng.randrange(10**9)), []
+    for character in rng.choice(NESTINGS):
+        if character in "ABCLQ":
+            inner = build(rng, 0 if character == "L" else rng.randrange(depth), leaves)
+            character = shlex.quote(inner) if character == "Q" else inner
+        pieces.append(number if character == "N" else character)
+    return "".join(pieces)
+
+
+def test_no_command_is_lost_in_any_nesting():
+    rng = random.Random(1)
+    for _ in range(500):
+        leaves = []
+        script = parse_script(text := build(rng, 5, leaves))
+        assert script.doubt is None, text
+        assert sorted(c.args[0] for c in script.commands if c.program == "probe") == sorted(leaves), text
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_bash_agrees_with_every_status_that_is_claimed(tmp_path):
+    rng = random.Random(2)
+    prelude = 'probe() { echo "$1" >> ran; return "$2"; }; export -f probe\n'
+    claims = 0
+    for _ in range(200):
+        text = build(rng, 3, [])
+        (tmp_path / "ran").write_text("")
+        run = subprocess.run(["bash", "-c", prelude + text], cwd=tmp_path, input=b"", capture_output=True, timeout=20)
+        ran = (tmp_path / "ran").read_text().split()
+        for command in parse_script(text).commands:
+            if command.program == "probe" and (claim := command.succeeded(run.returncode == 0)) is not None:
+                claims += 1
+                assert command.args[0] in ran, text
+                assert claim == (command.args[1] == "0"), text
+    assert claims > 50
+
+
+def facts(script):
+    fields = ("program", "args", "text", "status", "kind", "reads", "writes", "hosts", "needs_allow")
+    return script.doubt, [[getattr(command, field) for field in fields] for command in script.commands]
+
+
+def test_the_short_way_agrees_with_the_walker():
+    rng = random.Random(3)
+    programs = ["cd", "cat", "pytest", "tee", "rm", "uv run", "git", "echo", "export", "'cat'", "curl", "true"]
+    words = ["a", "../b", "-f", "'c d'", '"e;f"', "g'|'h", "~/i", "j=k", "''", "env", "é"]
+    compared = 0
+    for _ in range(1500):
+        commands = [" ".join([rng.choice(programs), *rng.choices(words, k=rng.randrange(3))]) for _ in range(4)]
+        text = commands[0] + "".join(rng.choice([" && ", "||", "; ", " | "]) + c for c in commands[: rng.randrange(5)])
+        if plain := parse_plain(text):
+            compared += 1
+            assert facts(plain) == facts(walk_script(text)), text
+    assert compared > 1000
+
+
+def test_nothing_raises_on_noise():
+    rng = random.Random(4)
+    pieces = [*"'\"`$(){}[]<>|&;\n\\#=*-~\0", *[" "] * 8, "<<", "$(", "a", ",", "-c", "-I", "--", "x=", "{}"]
+    pieces += [f" {word} " for word in ("if", "for", "case", "in", "do", "bash", "xargs", "env", "eval", "cp", "curl")]
+    for _ in range(4000):
+        for command in parse_script("".join(rng.choices(pieces, k=rng.randrange(12)))).commands:
+            assert facts(parse_script(command.text))
+            assert isinstance(suggest_pattern(command), str)
+            assert not command_pattern("cp -r zzz").matches(command)
