@@ -31,6 +31,8 @@ def parse_document(data: bytes, name: str) -> Any:
 
 
 def parse_text(text: str, name: str, format: str | None) -> Any:
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     if format == "jsonl":
         return [value for _, value in json_lines(text, name)]
     if not text or text.isspace():
@@ -68,8 +70,7 @@ def parse_json(text: str, name: str, line: int | None = None) -> Any:
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        cause = error.msg.lower().removesuffix(" at").removesuffix(" starting")
-        raise Unreadable(f"invalid JSON at column {error.colno}: {cause}", name, line or error.lineno) from None
+        raise Unreadable(f"invalid JSON at column {error.colno}: {_cause(error)}", name, line or error.lineno) from None
     except _RepeatedKeyError as error:
         raise Unreadable(f"the key {excerpt(error.args[0])} appears twice in one object", name, line) from None
     except (ValueError, ArithmeticError):
@@ -79,6 +80,17 @@ def parse_json(text: str, name: str, line: int | None = None) -> Any:
     if text.count("[") + text.count("{") > limits.NESTING:
         _check_nesting(value, name)
     return _plain(value, name) if "\\u" in text else value
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    ahead = error.doc[error.pos : error.pos + 3]
+    if ahead.startswith(("//", "/*", "#")):
+        return "JSON has no comments"
+    if ahead == "```":
+        return "a Markdown fence does not belong in the file"
+    if ahead[:1] in ("]", "}") and error.doc[: error.pos].rstrip().endswith(","):
+        return "a comma follows the last item"
+    return error.msg.lower().removesuffix(" at").removesuffix(" starting")
 
 
 def json_lines(text: str, name: str) -> Iterator[tuple[int, Any]]:

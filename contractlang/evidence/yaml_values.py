@@ -38,8 +38,14 @@ def parse_yaml(text: str, name: str, *, as_written: bool = False, lines: dict[Pl
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        if "mapping values are not allowed" in cause:
+        if ":\u00a0" in text:
+            cause += "; a `:` is followed by a no-break space, where YAML needs an ordinary one"
+        elif "mapping values are not allowed" in cause:
             cause = "a `:` is out of place; put text that holds `: ` in quotes"
+        elif "character '\\t'" in cause:
+            cause = "indent with spaces, not tabs"
+        elif text.lstrip().startswith("```"):
+            cause = "a Markdown fence does not belong in the file"
         raise Unreadable(f"invalid YAML: {cause}", name, mark.line + 1 if mark else None) from None
     except (AssertionError, ValueError, ArithmeticError):
         raise Unreadable("invalid YAML: a number, escape or directive is out of range", name) from None

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import islice, repeat
-from operator import itemgetter
+from itertools import compress, islice, repeat
+from operator import eq, itemgetter, ne
 from typing import Any, NamedTuple
 
 from contractlang.evidence import limits
@@ -50,70 +50,67 @@ def build_table(grid: Grid, request: Request, like: Table | None, name: str) -> 
         columns = like.columns
     key_columns = find_key_columns(request.key, columns, name)
     make_row = row_class(request.name, columns, key_columns)
-    if like is not None and not (like and type(like[0]) is make_row and like.columns == columns and _is_grid(like)):
-        like = None
-    table = Table(request.name, columns, (), key_columns, {} if key_columns else None)
     positions = [columns.index(column) for column in key_columns]
     pools: dict[int, dict[Any, Any]] = {place: {} for place in range(len(columns)) if [place] != positions}
-    twins = _Twins(like, positions)
+    table = Table(request.name, columns, (), key_columns)
+    can_share = like and type(like[0]) is make_row and not isinstance(like, RecordTable)
+    twins = _Twins(like, positions) if like and can_share else None
     for batch in batches:
         check_table_size(len(table) + len(batch), len(columns), name)
-        if like is None:
-            rows = list(map(make_row, _interned(batch, pools)))
-            keys = _keys(rows, positions)
-        else:
-            rows, keys = twins.share(batch, len(table), lambda fresh: map(make_row, _interned(fresh, pools)))
-        table.extend(rows)
-        if table.by_key is not None:
-            table.by_key.update(zip(keys, rows, strict=True))
+        table.extend(twins.share(batch, len(table)) if twins else map(make_row, _interned(batch, pools)))
+    if key_columns:
+        table.by_key = twins.index(table) if twins else dict(zip(_keys(table, positions), table, strict=True))
     check_keys(table, grid.locate, name)
     return table
 
 
-def _is_grid(table: Table) -> bool:
-    """Rows of JSON can differ in class, and can hold `true`, which Python takes for 1."""
-    return not isinstance(table, RecordTable)
-
-
 class RecordTable(Table):
-    """A table of JSON or YAML records."""
+    """A table of JSON or YAML records. Its rows can differ in class, and hold `true`, which Python takes for 1."""
 
     __slots__ = ()
 
 
 class _Twins:
-    """Finds each row's equal in the same table from the other state."""
+    """Makes rows from the objects of the same table in the other state, wherever they are equal."""
 
-    def __init__(self, like: Table | None, key_positions: Sequence[int]) -> None:
-        self._rows: list[Row] = like if like is not None else []
+    def __init__(self, like: Table, key_positions: Sequence[int]) -> None:
+        self._like = like
         self._positions = key_positions
-        self._index: Mapping[Any, Row] | None = like.by_key if like is not None else None
-        self._keys = list(self._index or ())
+        self._lookup: Mapping[Any, Row] | None = like.by_key
+        self._make_row = type(like[0])
+        self._pool: dict[Any, Any] = {}
+        self._new_rows: list[Row] = []
 
-    def share(
-        self, batch: Sequence[tuple[Any, ...]], start: int, make_rows: Callable[[list[Any]], Iterable[Row]]
-    ) -> tuple[list[Row], list[Key]]:
-        """The batch's rows and keys, made of the other state's objects wherever they are equal."""
-        stop = start + len(batch)
-        twins: list[Any] = self._rows[start:stop]
-        if twins == batch:
-            return twins, self._keys[start:stop]
-        keys = _keys(batch, self._positions)
-        in_step = bool(keys) and keys == self._keys[start:stop]
-        if not in_step:
-            if self._index is None:
-                self._index = dict(zip(self._rows, self._rows, strict=True))
-            twins = list(map(self._index.get, keys or batch))
-        changed = [position for position, twin in enumerate(twins) if twin != batch[position]]
-        for position, row in zip(changed, make_rows([batch[position] for position in changed]), strict=True):
-            twins[position] = row
-        return twins, self._keys[start:stop] if in_step else _keys(twins, self._positions)
+    def share(self, batch: Sequence[tuple[Any, ...]], start: int) -> list[Row]:
+        rows: list[Any] = self._like[start : start + len(batch)]
+        if rows == batch:
+            return rows
+        keys = list(_keys(batch, self._positions))
+        if not keys or keys != list(_keys(rows, self._positions)):
+            if self._lookup is None:
+                self._lookup = dict(zip(self._like, self._like, strict=True))
+            rows = list(map(self._lookup.get, keys or batch))
+        if len(self._pool) > _POOL_SIZE:
+            self._pool.clear()
+        intern = self._pool.setdefault
+        for position in compress(range(len(rows)), list(map(ne, rows, batch))):
+            cells = zip(rows[position] or repeat(None), batch[position], strict=False)
+            rows[position] = self._make_row([old if old == new else intern(new, new) for old, new in cells])
+            self._new_rows.append(rows[position])
+        return rows
+
+    def index(self, table: Table) -> dict[Key, Row]:
+        """Where rows were only updated or appended, amending a copy of the other index is much the cheaper way."""
+        known = self._like.by_key
+        if known is not None and len(table) >= len(known) and all(map(eq, _keys(table, self._positions), known)):
+            index = known.copy()
+            index.update(zip(_keys(self._new_rows, self._positions), self._new_rows, strict=True))
+            return index
+        return dict(zip(_keys(table, self._positions), table, strict=True))
 
 
 def _interned(batch: Sequence[tuple[Any, ...]], pools: dict[int, dict[Any, Any]]) -> Iterable[tuple[Any, ...]]:
     """Equal cells of a column become one object, until the column proves too varied for that to pay."""
-    if not batch:
-        return ()
     columns: list[Iterable[Any]] = list(zip(*batch, strict=True))
     for position, pool in list(pools.items()):
         columns[position] = map(pool.setdefault, columns[position], columns[position])
@@ -122,12 +119,12 @@ def _interned(batch: Sequence[tuple[Any, ...]], pools: dict[int, dict[Any, Any]]
     return zip(*columns, strict=True)
 
 
-def _keys(rows: Sequence[tuple[Any, ...]], positions: Sequence[int]) -> list[Key]:
-    parts: list[list[Any]] = []
-    for position in positions:
-        cells = list(map(itemgetter(position), rows))
-        parts.append(list(map(str if set(map(type, cells)) <= {str, int} else key_text, cells)))
-    return parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
+def _keys(rows: Sequence[tuple[Any, ...]], positions: Sequence[int]) -> Iterable[Key]:
+    parts: list[Iterable[str]] = []
+    for cell in map(itemgetter, positions):
+        types = set(map(type, map(cell, rows)))
+        parts.append(map(cell, rows) if types == {str} else map(str if types == {int} else key_text, map(cell, rows)))
+    return parts[0] if len(parts) == 1 else zip(*parts, strict=True)
 
 
 def row_key(row: Row) -> Key:
@@ -138,6 +135,8 @@ def row_key(row: Row) -> Key:
 def check_table_size(rows: int, columns: int, name: str) -> None:
     if rows > limits.TABLE_ROWS:
         raise limits.exceeded(name, f"{limits.TABLE_ROWS:,} rows in a table")
+    if columns > limits.TABLE_COLUMNS:
+        raise limits.exceeded(name, f"{limits.TABLE_COLUMNS:,} columns in a table")
     if rows * columns > limits.TABLE_CELLS:
         raise limits.exceeded(name, f"{limits.TABLE_CELLS:,} cells in a table")
 

@@ -141,12 +141,14 @@ def _batches(cursor: sqlite3.Cursor, name: str) -> Iterator[list[tuple[Any, ...]
         for position, column in enumerate(columns):
             types = set(map(type, column))
             text = "".join(column if types == {str} else filter(_is_text, column)) if str in types else ""
-            batch_size += len(text)
+            size += len(text)
+            batch_size += len(text) + (
+                sum(len(cell) for cell in column if type(cell) is bytes) if bytes in types else 0
+            )
             if float in types or bytes in types or not text.isascii():
                 values = {cell: _value(cell) for cell in set(column)}
                 columns[position] = map(values.__getitem__, column)
                 converted = True
-        size += batch_size
         limits.check_size(name, size, limits.QUERY_RESULT_BYTES, "a query's result")
         count = min(count * 4, BATCH) if batch_size < 4 * limits.MIB else max(count // 2, 1)
         yield list(zip(*columns, strict=True)) if converted else batch

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from contractlang.evidence import limits
-from contractlang.evidence.tables.building import Grid
+from contractlang.evidence.tables.building import Grid, check_table_size
 from contractlang.evidence.tables.decimal_commas import with_decimal_points
 from contractlang.evidence.tables.layout import SAMPLE_ROWS, Body, find_header, width
 from contractlang.evidence.tables.sources import Source, open_source, source_size
@@ -86,7 +86,9 @@ class _File(NamedTuple):
     def sample(self) -> list[list[str]]:
         rows: list[list[str]] = []
         with suppress(csv.Error):
-            rows.extend(islice(self._reader(strict=False), SAMPLE_ROWS))
+            for row in islice(self._reader(strict=False), SAMPLE_ROWS):
+                check_table_size(1, len(row), self.name)
+                rows.append(row)
         return rows
 
     def is_well_quoted(self) -> bool:

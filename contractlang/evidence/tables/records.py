@@ -21,9 +21,13 @@ from contractlang.evidence.text import Unreadable, decode_text, excerpt
 from contractlang.model.observations import Request, Witness
 from contractlang.model.values import Key, Row, Table, row_class
 
+_USUAL_MEMBERS = ("data", "items", "records", "results", "rows", "value")
+
 
 def load_document(source: Source, format: str, name: str) -> Any:
     text = decode_text(read_whole(source, name), name)
+    if format == "jsonl" and text.lstrip().startswith("["):
+        format = "json?"
     if format != "json?":
         return parse_text(text, name, format)
     try:
@@ -41,8 +45,15 @@ def member_with_rows(document: Any, table: str) -> str | None:
     """In a wrapper such as `{"count": 2, "items": [...]}`, the member that holds the rows."""
     if not isinstance(document, dict):
         return None
+    if (named := match_name(table, document)) is not None:
+        rows = document[named]
+        if isinstance(rows, list) or (isinstance(rows, dict) and _all_records(list(rows.values()))):
+            return named
     lists = [key for key, value in document.items() if isinstance(value, list) and _all_records(value)]
-    return match_name(table, lists) or (lists[0] if len(lists) == 1 else None)
+    # An empty list could be any record's field, and taking it for the table would hide that record.
+    if len(lists) > 1 or any(not document[key] for key in lists):
+        lists = [key for key in lists if len(document) == 1 or key.lower() in _USUAL_MEMBERS]
+    return lists[0] if len(lists) == 1 else None
 
 
 def build_from_records(document: Any, request: Request, like: Table | None, name: str) -> tuple[Table, Locate]:

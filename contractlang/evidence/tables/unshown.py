@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from contractlang.evidence import limits
+from contractlang.evidence.tables.building import match_name
 from contractlang.evidence.tables.sources import detect_format
 from contractlang.evidence.text import Unreadable
 from contractlang.model.observations import Request
+from contractlang.model.values import key_text
 
 
 def unshown_changes(before: Path | None, after: Path, requests: Sequence[Request]) -> list[str]:
@@ -31,7 +33,7 @@ def unshown_changes(before: Path | None, after: Path, requests: Sequence[Request
             return [] if before is not None and filecmp.cmp(before, after, shallow=False) else ["the content changed"]
         if format in ("csv", "jsonl"):
             return []
-        return _compare("member", *(_other_members(path, format, requests, name) for path in (before, after)))
+        return _document_changes(before, after, format, requests, name)
     except OSError as error:
         raise Unreadable(f"cannot be read: {(error.strerror or str(error)).lower()}", name) from None
     except MemoryError:
@@ -43,23 +45,41 @@ def _other_sheets(path: Path | None, requests: Sequence[Request], name: str) -> 
 
     # Formulas are compared, since their results move along with the table that they sum up.
     sheets = load_sheets(path, name, formulas=True) if path else {}
-    shown = {choose_sheet(sheets, request.name, name) for request in requests}
+    shown = {choose_sheet(sheets, request, name) for request in requests}
     return {title: sheet.rows for title, sheet in sheets.items() if title not in shown and sheet.rows}
 
 
-def _other_members(path: Path | None, format: str, requests: Sequence[Request], name: str) -> dict[str, Any]:
+def _document_changes(
+    before: Path | None, after: Path, format: str, requests: Sequence[Request], name: str
+) -> list[str]:
+    from contractlang.evidence.tables.records import load_document
+
+    old, new = (
+        _outside_rows(load_document(path, format, name) if path else None, requests) for path in (before, after)
+    )
+    renamed = [f"entry {entry}: renamed" for key, entry in old[1].items() if new[1].get(key, entry) != entry]
+    return _compare("member", old[0], new[0]) + renamed
+
+
+def _outside_rows(document: Any, requests: Sequence[Request]) -> tuple[dict[str, str], dict[str, str]]:
+    """The members beside the rows; and, by the rows' keys, the names of entries where no table shows them."""
     import json
 
-    from contractlang.evidence.tables.records import load_document, member_with_rows
-    from contractlang.model.values import key_text
+    from contractlang.evidence.tables.records import member_with_rows
 
-    document = load_document(path, format, name) if path else None
-    shown = {member_with_rows(document, request.name) for request in requests}
-    if not isinstance(document, dict) or None in shown:
-        return {}
-    return {
-        key: json.dumps(value, sort_keys=True, default=key_text) for key, value in document.items() if key not in shown
-    }
+    if not isinstance(document, dict):
+        return {}, {}
+    shown = [member_with_rows(document, request.name) for request in requests]
+    others = {} if None in shown else {key: value for key, value in document.items() if key not in shown}
+    entries = {}
+    for request, member in zip(requests, shown, strict=True):
+        rows = document if member is None else document[member]
+        if isinstance(rows, dict) and all(request.key for request in requests):
+            for entry, row in rows.items():
+                if isinstance(row, dict):
+                    key = [key_text(row.get(match_name(column, row))) for column in request.key]
+                    entries[repr((member, key))] = entry
+    return {key: json.dumps(value, sort_keys=True, default=key_text) for key, value in others.items()}, entries
 
 
 def _compare(kind: str, before: dict[str, Any], after: dict[str, Any]) -> list[str]:

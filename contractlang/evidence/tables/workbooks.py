@@ -3,7 +3,7 @@
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from datetime import datetime, time, timedelta
 from decimal import Decimal
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from contractlang.evidence import limits
 from contractlang.evidence.tables.building import Grid, check_table_size, match_name
-from contractlang.evidence.tables.layout import SAMPLE_ROWS, Body, find_header, width
+from contractlang.evidence.tables.layout import SAMPLE_ROWS, Body, Header, find_header, width
 from contractlang.evidence.tables.sources import Source, open_source
 from contractlang.evidence.text import Unreadable, excerpt, tidy
 from contractlang.model.errors import ContractError
@@ -28,44 +28,45 @@ class Sheet(NamedTuple):
     """The rows with content, by number."""
     visible: bool
 
+    def header(self, key: Sequence[str]) -> Header | None:
+        """Its position is the row's number."""
+        first = min(self.rows, default=1)
+        sample = [self.rows.get(number, []) for number in range(first, first + SAMPLE_ROWS)]
+        widest = max(map(len, sample))
+        header = find_header([row + [""] * (widest - len(row)) for row in sample], key)
+        return header and header._replace(position=first + header.position)
+
 
 def read_workbook(source: Source, request: Request, name: str) -> Grid | None:
     sheets = load_sheets(source, name)
-    title = choose_sheet(sheets, request.name, name)
-    if title is None:
+    title = choose_sheet(sheets, request, name)
+    if title is None or (header := sheets[title].header(request.key)) is None:
         return None
     rows = sheets[title].rows
-    first = min(rows, default=1)
-    margin = min((next(at for at, cell in enumerate(row) if cell.strip()) for row in rows.values()), default=0)
-    widest = max(map(len, rows.values()), default=0)
-    check_table_size(len(rows), widest, name)
+    top = header.position
+    numbers = [number for number in rows if number > top]
+    margin = min(next(at for at, cell in enumerate(rows[number]) if cell.strip()) for number in (top, *numbers))
 
     def cells(number: int) -> list[str]:
-        row = rows.get(number, [])
-        return (row + [""] * (widest - len(row)))[margin:]
+        return (rows[number] + [""] * (header.width - len(rows[number])))[margin:]
 
-    header = find_header([cells(number) for number in range(first, first + SAMPLE_ROWS)], request.key)
-    if header is None:
-        return None
-    top = first + header.position
-    numbers = [number for number in rows if number > top]
     return Body(
-        cells(top)[: header.width],
-        lambda: map(cells, numbers),
-        lambda: ((f"row {number}", cells(number)) for number in numbers),
-        name,
+        cells(top), lambda: map(cells, numbers), lambda: ((f"row {number}", cells(number)) for number in numbers), name
     ).grid()
 
 
-def choose_sheet(sheets: dict[str, Sheet], table: str, name: str) -> str | None:
-    """The sheet with the evidence's name, else the only visible one with content."""
-    filled = [title for title, sheet in sheets.items() if sheet.rows and sheet.visible]
-    if named := match_name(table, sheets):
+def choose_sheet(sheets: dict[str, Sheet], request: Request, name: str) -> str | None:
+    """The sheet with the evidence's name, else the only visible one that has content, or the key, or columns."""
+    if named := match_name(request.name, sheets):
         return named
-    if len(filled) > 1:
-        listed = ", ".join(map(excerpt, islice(filled, 20)))
-        raise Unreadable(f"there is no sheet `{table}`; name the evidence after one of {listed}", name)
-    return next(iter(filled), None)
+    headers = {
+        title: header for title, sheet in sheets.items() if sheet.visible and (header := sheet.header(request.key))
+    }
+    likely = [title for title, header in headers.items() if (header.has_key if request.key else header.width > 1)]
+    if len(likely) == 1 or len(headers) < 2:
+        return next(iter(likely or headers), None)
+    listed = ", ".join(map(excerpt, islice(headers, 20)))
+    raise Unreadable(f"there is no sheet `{request.name}`; name the evidence after one of {listed}", name)
 
 
 def load_sheets(source: Source, name: str, *, formulas: bool = False) -> dict[str, Sheet]:

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
@@ -142,6 +142,20 @@ def test_sharing_across_batches():
     assert all(row[0] == key for key, row in after.by_key.items())
 
 
+LINES = st.lists(st.sampled_from(["1,a\n", "1,b\n", "2,a\n", "2,b\n", "3,a\n"]), max_size=4)
+
+
+@settings(max_examples=300)
+@given(LINES, LINES, st.sampled_from([(), ("id",), ("id", "x")]))
+def test_sharing_never_changes_the_result(old, new, key):
+    like = read("id,x\n" + "".join(old), key=key).value
+    alone = read("id,x\n" + "".join(new), key=key)
+    shared = read("id,x\n" + "".join(new), key=key, like=None if isinstance(like, Unknown) else like)
+    assert shared.faults == alone.faults
+    if not alone.faults:
+        assert (shared.value, shared.value.by_key) == (alone.value, alone.value.by_key)
+
+
 def test_true_is_not_shared_with_one():
     before = read('[{"id": 1, "x": [1]}, {"id": 2}]', "t.json").value
     after = read('[{"id": 1, "x": [true]}, {"id": 2}]', "t.json", like=before).value
@@ -161,6 +175,9 @@ def test_an_absent_table_takes_the_form_of_the_other():
     [
         ("t.json", '[{"id": 1, "n": 0.1}, {"id": 2}]'),
         ("t.json", '{"count": 2, "items": [{"id": 1, "n": 0.1}, {"id": 2}]}'),
+        ("t.json", '{"t": {"a": {"id": 1, "n": 0.1}, "b": {"id": 2}}}'),
+        ("t.jsonl", '[{"id": 1, "n": 0.1},\n{"id": 2}]'),
+        ("t.jsonl", '{"id": 1, "n": 0.1}\r{"id": 2}\r'),
         ("t.jsonl", '{"id": 1, "n": 0.1}\n\n{"id": 2}\n'),
         ("t.yaml", "- id: 1\n  n: 0.1\n- id: 2\n"),
     ],
@@ -173,6 +190,7 @@ def test_records(path, source, named):
     ("source", "expected"),
     [
         ('[{"id": 1}, 2]', "t.json, row 2: is not a record"),
+        ('{"tags": [], "id": {}}', "t.json, entry `tags`: is not a record"),
         ('[{"id": 1}, {}]', "t.json, row 2: the key `id` is missing"),
         ('[{"id": null}]', "t.json, row 1: the key `id` is empty"),
         ('[{"id": 1}, {"id": "1"}]', "t.json, row 2: the key `id` is `1` in 2 rows: row 1, row 2"),
@@ -286,7 +304,9 @@ def test_a_workbook_reads_like_its_csv():
         {"id": "007", "due": "2026-03-04", "n": "0.3", "ok": "true"},
         {"id": "8", "due": "", "n": "=1+1", "ok": ""},
     ]
-    book.create_sheet("Other").append(["id"])
+    book.create_sheet("Other").append(["Notes"])
+    assert len(rows(saved(book), "t.xlsx")) == len(rows(saved(book), "t.xlsx", key=())) == 2
+    book["Other"]["A1"] = "id"
     assert faults(saved(book), "t.xlsx") == [
         "t.xlsx: there is no sheet `t`; name the evidence after one of `Sheet`, `Other`"
     ]

@@ -157,6 +157,7 @@ def test_other_sheets(tmp_path):
 @pytest.mark.parametrize(
     ("name", "before", "after", "expected"),
     [
+        ("a.json", '{"x": {"id": 1}}', '{"y": {"id": 1}, "z": {"id": 2}}', ["entry x: renamed"]),
         ("a.csv", "id\n1\n", "id\n2\n", []),
         ("a.json", '{"orders": [], "open": true}', '{"orders": [{"id": 1}], "open": 1}', ["member open: changed"]),
     ],
@@ -164,4 +165,7 @@ def test_other_sheets(tmp_path):
 def test_text_formats(tmp_path, name, before, after, expected):
     (tmp_path / "before").write_text(before)
     (tmp_path / "after").write_text(after)
-    assert unshown_changes(tmp_path / "before", tmp_path / "after", [Request("orders", "table", name)]) == expected
+    assert (
+        unshown_changes(tmp_path / "before", tmp_path / "after", [Request("orders", "table", name, key=("id",))])
+        == expected
+    )
