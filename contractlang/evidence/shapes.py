@@ -18,7 +18,6 @@ _BATCH = 2000
 _PLAIN_LIST_KEYWORDS = frozenset(
     (
         "$schema",
-        "$id",
         "$defs",
         "$comment",
         "definitions",
@@ -99,7 +98,7 @@ def _is_plain_list(schema: dict[str, Any]) -> bool:
         and schema.get("type") == "array"
         and isinstance(schema.get("items", {}), dict)
         # Where an item may be the whole list again, the bounds on length apply to it too.
-        and not any(reference in repr(schema) for reference in ("'#'", "'$id'"))
+        and "'#'" not in repr(schema)
     )
 
 
