@@ -1,0 +1,49 @@
+"""Paths as an agent wrote them, on any system, turned into paths from the workspace root."""
+
+import posixpath
+import re
+from functools import lru_cache
+
+_PLAIN = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*+")
+_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+@lru_cache(maxsize=1 << 15)
+def workspace_path(path: str, root: str | None, cwd: str | None = None) -> str:
+    """From the root when inside it, which is itself `.`; else absolute, or starting `../` or `~/`."""
+    if cwd is None and _PLAIN.fullmatch(path):
+        return path
+    windows = any(_WINDOWS.match(part) for part in (path, root, cwd) if part)
+    if windows:
+        path, cwd, root = _with_slashes(path), cwd and _with_slashes(cwd), root and _with_slashes(root)
+    for base in (cwd, root):
+        if base and not _is_anchored(path):
+            path = f"{base}/{path}"
+    path = posixpath.normpath(path)
+    if not windows and path.startswith("//"):
+        path = path[1:]
+    if not root:
+        return path
+    inside = _without_alias(posixpath.normpath(root).rstrip("/") + "/")
+    whole = _without_alias(path + "/")
+    if whole.startswith(inside) or (windows and whole.lower().startswith(inside.lower())):
+        return whole[len(inside) : -1] or "."
+    return path
+
+
+def is_outside(path: str) -> bool:
+    """For a result of `workspace_path`, or a glob: whether it starts anywhere but in the workspace."""
+    return _is_anchored(path) or path.startswith("../") or path in ("..", "~")
+
+
+def _with_slashes(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def _is_anchored(path: str) -> bool:
+    return path.startswith(("/", "~/")) or path[1:3] == ":/"
+
+
+def _without_alias(path: str) -> str:
+    """On macOS, /tmp and /var are links into /private, and one log uses both spellings."""
+    return path.removeprefix("/private") if path.startswith(("/private/tmp/", "/private/var/")) else path
