@@ -4,10 +4,11 @@ import re
 import shlex
 from typing import Any
 
-from contractlang.evidence.transcripts.paths import files_patched_by, patched_files, workspace_path
+from contractlang.evidence.transcripts.patches import files_patched_by, patched_files
 from contractlang.evidence.transcripts.tools import KINDS, SHELL_WATCHERS, kind_of
 from contractlang.model.events import Call
 from contractlang.model.values import Unknown
+from contractlang.patterns.paths import workspace_path
 
 UNKNOWN_ARGS = Unknown("the transcript does not hold the call's arguments", "a transcript that records arguments")
 UNKNOWN_OUTPUT = Unknown("the transcript does not hold the call's output", "a transcript that records outputs")

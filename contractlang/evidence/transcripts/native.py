@@ -12,10 +12,10 @@ import msgspec
 from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call
 from contractlang.evidence.transcripts.decoding import TooDeepError, check_nesting, decode, encode
 from contractlang.evidence.transcripts.options import Options
-from contractlang.evidence.transcripts.paths import workspace_path
 from contractlang.evidence.transcripts.source import Source
 from contractlang.model import events as model
 from contractlang.model.events import Approval, Call, Event, Intervention, Message, Transcript, Usage
+from contractlang.patterns.paths import workspace_path
 
 FORMAT = 1
 MARKED_INCOMPLETE = "its header says that it is not complete"
