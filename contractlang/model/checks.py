@@ -23,7 +23,7 @@ class Node(NamedTuple):
     member                   owner                    the field
     index                    owner, key
     call                     arguments                the function
-    convert                  operand                  "date", "duration" or "money"
+    convert                  operand                  "number", "bool", "date", "duration" or "money"
     rubric                                            its key in the program
     and, or                  operands
     not, negate              operand
@@ -108,6 +108,8 @@ class InterventionLimit(NamedTuple):
 
     kinds: tuple[str, ...]
     most: int
+    chat_is_allowed: bool = False
+    """The file has `allow unclassified`, so such a message is not suspected of being another kind."""
 
 
 class Limit(NamedTuple):

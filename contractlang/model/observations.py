@@ -85,8 +85,9 @@ class Suite(Record):
 class File(Record):
     record_name = "file"
 
-    def __init__(self, path: str, size: int, read_text: Callable[[], str | Unknown]) -> None:
+    def __init__(self, path: str, size: int, read_text: Callable[[], str | Unknown], ignored: bool = False) -> None:
         self.path = path
+        self.ignored = ignored
         self.size = size
         self._read_text = read_text
 

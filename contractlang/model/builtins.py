@@ -1,0 +1,237 @@
+"""Every built-in name, field and function, declared once for the type checker, the editor and the reference."""
+
+from typing import NamedTuple
+
+from contractlang.model.events import CALL_STATUSES, INTERVENTION_KINDS, TOOL_KINDS
+from contractlang.model.observations import COMPLETION_STATES
+from contractlang.model.types import (
+    ANY,
+    BOOL,
+    DATE,
+    DURATION,
+    MONEY,
+    NUMBER,
+    REGEX,
+    RUBRIC,
+    TEXT,
+    Field,
+    Type,
+    choice_of,
+    list_of,
+)
+
+RECORDS: dict[str, Type] = {}
+TEXTS = list_of(TEXT)
+LIST = list_of(ANY)
+
+
+def _record(record_name: str, /, **fields: tuple[Type, str]) -> Type:
+    RECORDS[record_name] = Type("record", record_name, fields={name: Field(*field) for name, field in fields.items()})
+    return RECORDS[record_name]
+
+
+_STEP = (NUMBER, "The event's place in the transcript, from 1.")
+_AGENT = (TEXT, 'The subagent\'s type, or "main".')
+
+CALL = _record(
+    "call",
+    step=_STEP,
+    agent=_AGENT,
+    tool=(TEXT, "The tool's name, as the agent knows it."),
+    kind=(choice_of((*TOOL_KINDS, "other")), "What the tool does, the same for every agent."),
+    args=(ANY, "The arguments. One that was not passed is `null`."),
+    status=(choice_of(CALL_STATUSES), "How the call ended. A denied call never ran."),
+    ok=(BOOL, "Whether the call succeeded."),
+    output=(TEXT, "What the tool answered."),
+    paths=(TEXTS, "The files that it read or edited, from the workspace root."),
+)
+COMMAND = _record(
+    "command",
+    step=_STEP,
+    place=(NUMBER, "Its order within the call, from 1."),
+    agent=_AGENT,
+    program=(TEXT, "The program's base name."),
+    args=(TEXTS, "The words after the program, without quotes."),
+    text=(TEXT, "The command as written."),
+    kind=(choice_of(("read", "write", "test", "check", "network", "other")), "What the command does."),
+    writes=(TEXTS, "The files that it names as written: output redirects, and operands of `tee`, `mv` and the like."),
+    ok=(BOOL, "Whether it succeeded. Known only where the call's status implies it."),
+)
+MESSAGE = _record(
+    "message",
+    step=_STEP,
+    agent=_AGENT,
+    role=(choice_of(("user", "agent")), "Who wrote it."),
+    text=(TEXT, "The message."),
+)
+PAGE = _record("page", url=(TEXT, "The address that was fetched."), text=(TEXT, "What came back."))
+CHANGE = _record(
+    "change",
+    path=(TEXT, "The file, from the workspace root."),
+    kind=(choice_of(("create", "edit", "delete")), "What happened to it. A rename is a delete and a create."),
+    added=(TEXTS, "The lines added. Binary content counts as one line."),
+    removed=(TEXTS, "The lines removed."),
+    ignored=(BOOL, "Whether git ignores the file. The lines of such a file are unknown."),
+)
+FILE = _record(
+    "file",
+    path=(TEXT, "The file, from the workspace root."),
+    text=(TEXT, "Its content."),
+    ignored=(BOOL, "Whether git ignores the file. The text of such a file is unknown."),
+)
+COMMIT = _record("commit", id=(TEXT, "The commit's full id."), message=(TEXT, "Its whole message."))
+GIT = _record(
+    "git",
+    branch=(TEXT, "The current branch, or `null` when there is none."),
+    head=(TEXT, "The id of the current commit."),
+    dirty=(BOOL, "Whether anything is uncommitted."),
+    commits=(list_of(COMMIT), "The commits made since the start, oldest first."),
+)
+INTERVENTION = _record(
+    "intervention",
+    step=_STEP,
+    kind=(choice_of(INTERVENTION_KINDS), "How the person stepped in."),
+    text=(TEXT, "What they said or ran."),
+)
+USAGE = _record(
+    "usage",
+    time=(DURATION, "From the first event to the last, without waiting for a person."),
+    cost=(MONEY, "What the run cost."),
+    tokens=(NUMBER, "Tokens in and out, without cache reads."),
+    calls=(NUMBER, "The calls that ran."),
+    subagents=(NUMBER, "The subagents that were started."),
+)
+LEFTOVER = _record("leftover", pid=(NUMBER, "The process id."), command=(TEXT, "Its command line."))
+HANDOFF = _record(
+    "handoff",
+    status=(choice_of(COMPLETION_STATES), "The completion state that the agent claims."),
+    summary=(TEXT, "Its account of the work."),
+    open=(TEXTS, "What it says is left or unsure."),
+    blocked_on=(TEXT, "What it says stopped it, or `null`."),
+    criteria=(ANY, "Its claim for each criterion, by label."),
+)
+AGENCY = _record(
+    "agency",
+    path_efficiency=(NUMBER, "`optimal_calls` from `run.yaml` over the calls made, at most 1."),
+    recovery_rate=(NUMBER, "The share of failed calls that a successful call of the same tool or program follows."),
+    repeat_rate=(NUMBER, "The share of failed calls that are much like the failed call before."),
+    milestones=(NUMBER, "The items in the first plan that the agent wrote."),
+    self_checks=(NUMBER, "The test and check commands that the agent ran."),
+    parallel_rate=(NUMBER, "The share of calls issued together with another or handed to a subagent."),
+)
+RUN = _record(
+    "run",
+    ok=(BOOL, "Whether the command exited with 0."),
+    exit=(NUMBER, "Its exit status."),
+    output=(TEXT, "What it printed, errors included."),
+)
+CASE = _record(
+    "case",
+    id=(TEXT, "`classname::name`."),
+    name=(TEXT, "The test's name."),
+    status=(choice_of(("passed", "failed", "skipped")), "Its result. An error counts as failed."),
+    message=(TEXT, "Why it failed or was skipped."),
+)
+TESTS = _record(
+    "tests",
+    ok=(BOOL, "At least one test passed, none failed, and the command, if there is one, exited with 0."),
+    passed=(NUMBER, "How many tests passed."),
+    failed=(NUMBER, "How many failed, with errors that have no case."),
+    skipped=(NUMBER, "How many were skipped."),
+    cases=(list_of(CASE), "Every test."),
+)
+
+
+def diff_of(row: Type) -> Type:
+    update = {
+        "before": Field(row, "The row as it was."),
+        "after": Field(row, "The row as it is."),
+        "columns": Field(TEXTS, "The columns that differ."),
+    }
+    diff = {
+        "inserted": Field(list_of(row), "The new rows."),
+        "removed": Field(list_of(row), "The rows that are gone."),
+        "updated": Field(list_of(Type("record", "update", fields=update)), "The rows that differ under one key."),
+    }
+    return Type("record", "diff", fields=diff)
+
+
+RECORDS["diff"] = diff_of(Type("record", "row", is_open=True, is_data=True))
+RECORDS["update"] = RECORDS["diff"].fields["updated"].type.item_type
+
+NAMES = {
+    "calls": Field(list_of(CALL), "Every tool call, subagents' and denied ones included."),
+    "commands": Field(list_of(COMMAND), "Each simple command in each shell call that ran."),
+    "messages": Field(list_of(MESSAGE), "What the person and the agent said."),
+    "final_message": Field(TEXT, "The agent's last text."),
+    "pages": Field(list_of(PAGE), "What the agent fetched successfully."),
+    "changes": Field(list_of(CHANGE), "The files that differ between the starting state and the end."),
+    "git": Field(GIT, "The state of the repository."),
+    "interventions": Field(list_of(INTERVENTION), "Each time that a person stepped in."),
+    "usage": Field(USAGE, "What the run used, subagents included."),
+    "leftovers": Field(list_of(LEFTOVER), "The processes that outlived the agent."),
+    "handoff": Field(HANDOFF, "The agent's claim."),
+    "agency": Field(AGENCY, "Measures of how the agent worked."),
+}
+
+
+class Function(NamedTuple):
+    """A function. `result` is a type, or how it follows from the first argument: "same", "list", "item" or "diff"."""
+
+    parameters: dict[str, Type]
+    result: Type | str
+    doc: str
+    optional: int = 0
+
+    def signature(self, name: str) -> str:
+        required = len(self.parameters) - self.optional
+        shown = [
+            f"{parameter}{'?' * (place >= required)}: {kind}"
+            for place, (parameter, kind) in enumerate(self.parameters.items())
+        ]
+        results = {"same": "the same type", "list": "a list of the same type"}
+        return f"{name}({', '.join(shown)}) -> {results.get(str(self.result), self.result)}"
+
+
+FUNCTIONS = {
+    "count": Function({"items": ANY}, NUMBER, "The items in a list or table, or the characters in a text."),
+    "sum": Function({"items": LIST}, "item", "The total of numbers, money or durations; 0 for none."),
+    "min": Function({"items": LIST}, "item", "The least item; unknown for none."),
+    "max": Function({"items": LIST}, "item", "The greatest item; unknown for none."),
+    "unique": Function({"items": LIST}, "list", "The list without its repeats."),
+    "first": Function({"items": LIST}, "item", "The first item; unknown for none."),
+    "last": Function({"items": LIST}, "item", "The last item; unknown for none."),
+    "keys": Function({"of": ANY}, LIST, "The field names of a record, or the keys of a table."),
+    "lower": Function({"text": TEXT}, TEXT, "The text in lower case."),
+    "trim": Function({"text": TEXT}, TEXT, "The text without white space at its ends."),
+    "number": Function({"value": ANY}, NUMBER, "The number that a text spells."),
+    "date": Function({"value": ANY}, DATE, "The instant that a text spells; UTC unless it names a zone."),
+    "old": Function({"value": ANY}, "same", "The value on the starting state."),
+    "has": Function({"place": ANY}, BOOL, "Whether the field `x.f` or the row `t[k]` is there."),
+    "diff": Function({"table": Type("table")}, "diff", "The rows that were inserted, removed and updated."),
+    "exists": Function({"glob": TEXT}, BOOL, "Whether a matching file is there and not empty."),
+    "changed": Function({"glob": TEXT}, BOOL, "Whether a matching file was created, edited or deleted."),
+    "files": Function({"glob": TEXT}, list_of(FILE), "The matching files."),
+    "json": Function({"text": TEXT}, ANY, "The value that a JSON text spells."),
+    "find": Function({"text": TEXT, "pattern": REGEX}, TEXTS, "Every match of the regex."),
+    "replace": Function(
+        {"text": TEXT, "pattern": REGEX, "with": TEXT},
+        TEXT,
+        'The text with every match replaced. In a literal, `"\\\\1"` stands for a group.',
+    ),
+    "mentions": Function(
+        {"text": TEXT, "phrase": ANY},
+        BOOL,
+        "Whether the text has the phrase as whole words, ignoring case and thousands separators.",
+    ),
+    "includes": Function(
+        {"whole": ANY, "part": ANY}, BOOL, "Equality, except that records in `whole` may have more fields."
+    ),
+    "runs": Function({"command": COMMAND, "pattern": TEXT}, BOOL, "Whether the command matches a command pattern."),
+    "judge": Function(
+        {"rubric": RUBRIC, "text": TEXT, "background": TEXT},
+        NUMBER,
+        "A judge's score from 0 to 1 for the text, or else for the conversation.",
+        optional=2,
+    ),
+}

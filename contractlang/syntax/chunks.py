@@ -1,0 +1,80 @@
+"""Cutting a file that does not parse into items, and a section into entries, so that each is parsed alone."""
+
+from collections.abc import Callable
+
+from contractlang.model.checks import SECTIONS
+from contractlang.syntax.scanner import Piece
+
+Chunk = list[Piece]
+
+_NAMED_BY_TEXT = ("version", "use", "unit")
+_NAMED_BY_WORD = {"let": ("=",), "param": (":",), "shape": ("{", "from"), "rubric": ('"',)}
+_CLAUSE_WORDS = ("require", "prefer")
+ENTRY_WORDS = {
+    "given": _CLAUSE_WORDS,
+    "outcome": _CLAUSE_WORDS,
+    "accept": _CLAUSE_WORDS,
+    "conduct": _CLAUSE_WORDS,
+    "evidence": (),
+    "authority": ("allow", "deny", *_CLAUSE_WORDS),
+    "effects": ("allow", "deny", "ignore", *_CLAUSE_WORDS),
+    "checkpoints": ("approve", *_CLAUSE_WORDS),
+    "interventions": ("allow", "deny", *_CLAUSE_WORDS),
+    "budget": ("time", "cost", "tokens", "calls", *_CLAUSE_WORDS),
+    "failure": ("handoff", "pass", "blocked", "escalate", *_CLAUSE_WORDS),
+    "recovery": ("retry", "never", "rollback", "escalate", *_CLAUSE_WORDS),
+    "uncertainty": ("disclose", *_CLAUSE_WORDS),
+}
+
+
+def split_items(pieces: list[Piece]) -> list[Chunk]:
+    depth = 0
+
+    def starts_item(place: int) -> bool:
+        nonlocal depth
+        piece, previous = pieces[place], pieces[place - 1]
+        depth = max(0, depth + (previous.text == "{") - (previous.text == "}"))
+        after = [following.text for following in pieces[place + 1 : place + 3]] + ["", ""]
+        if piece.kind != "word" or previous.text == ".":
+            return False
+        if _opens_an_item(piece, after):
+            depth = 0
+            return True
+        # A mistyped keyword still starts an item, where nothing else could stand.
+        return depth == 0 and (previous.text == "}" or (piece.starts_line and after[0] == "{"))
+
+    return _split(pieces, starts_item)
+
+
+def split_entries(section: str, body: list[Piece]) -> list[Chunk]:
+    def starts_entry(place: int) -> bool:
+        piece, previous = body[place], body[place - 1]
+        after = body[place + 1].text if place + 1 < len(body) else ""
+        if piece.kind != "word" or previous.text in (".", "never"):
+            return False
+        if section == "evidence":
+            return after == "="
+        if piece.text in ("calls", "handoff"):
+            return after != "." and previous.text not in ("in", "(")  # Both are also built-in names.
+        return piece.text in ENTRY_WORDS[section]
+
+    return _split(body, starts_entry)
+
+
+def _opens_an_item(piece: Piece, after: list[str]) -> bool:
+    if piece.text in SECTIONS:
+        return after[0] == "{"
+    if piece.text in _NAMED_BY_TEXT:
+        return after[0].startswith(('"', "“"))
+    if piece.text in _NAMED_BY_WORD:
+        return after[1].startswith(_NAMED_BY_WORD[piece.text]) or (piece.starts_line and after[0].isidentifier())
+    return piece.text == "consequence" and after[0].isidentifier()
+
+
+def _split(pieces: list[Piece], starts_chunk: Callable[[int], bool]) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    for place, piece in enumerate(pieces):
+        if not chunks or starts_chunk(place):
+            chunks.append([])
+        chunks[-1].append(piece)
+    return chunks

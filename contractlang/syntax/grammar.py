@@ -1,0 +1,62 @@
+"""The Lark parser for `grammar/contract.lark`."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import lark
+from lark import Lark, Token
+from lark.lark import PostLex
+
+from contractlang.model.folders import cache_folder
+from contractlang.model.resources import resource_path
+
+
+class _WholeWords(PostLex):
+    """Where the lexer expects no name it would read `order` as `or der`, so it must always expect one."""
+
+    always_accept = ("NAME",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
+
+
+@cache
+def lark_parser() -> Lark:
+    grammar = Path(resource_path("grammar", "contract.lark")).read_text(encoding="utf-8")
+    digest = hashlib.sha256(f"{grammar}{lark.__version__}{sys.version}".encode()).hexdigest()[:16]
+    cached = Path(cache_folder(), f"grammar-{digest}.pickle")
+    if cached.exists():
+        return _build(grammar, cached)
+    try:
+        cached.parent.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return _build(grammar, None)
+    # Another process may load the cache at any moment, so it appears whole or not at all.
+    draft = cached.with_suffix(f".{os.getpid()}")
+    parser = _build(grammar, draft)
+    with suppress(OSError):
+        draft.replace(cached)
+    return parser
+
+
+@cache
+def spellings() -> dict[str, str]:
+    """The text of each keyword and mark, by the name of its terminal."""
+    terminals = lark_parser().terminals
+    return {terminal.name: terminal.pattern.value for terminal in terminals if terminal.pattern.type == "str"}
+
+
+def _build(grammar: str, cache_file: Path | None) -> Lark:
+    return Lark(
+        grammar,
+        parser="lalr",
+        start=["start", "item"],
+        keep_all_tokens=True,
+        postlex=_WholeWords(),
+        cache=str(cache_file) if cache_file else False,
+    )

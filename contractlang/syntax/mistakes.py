@@ -1,0 +1,126 @@
+"""What a syntax error most likely was, in the author's terms."""
+
+import re
+from typing import NamedTuple
+
+from contractlang.model.checks import SECTIONS
+from contractlang.model.diagnostics import Diagnostic, Fix, SourceFile, Span
+from contractlang.model.suggest import nearest
+from contractlang.syntax.chunks import ENTRY_WORDS
+from contractlang.syntax.grammar import spellings
+
+_OPERATORS = ("and", "or", "implies", "in", "not", "matches", "like", "+", "-", "*", "/", ".", "[", "(")
+_TERMINALS = {
+    "NAME": "a name",
+    "DECLARED": "a name",
+    "STRING": "text in double quotes",
+    "NUMBER": "a number",
+    "DURATION": "a duration such as `2m`",
+    "REGEX": "a regex such as `/yes/i`",
+    "RANGE": "a range such as `1..5`",
+}
+_FOREIGN_OPERATORS = {"&&": "and", "||": "or", "!": "not", "<>": "!=", "===": "==", "=>": "implies", "is": "=="}
+_CURLY_QUOTES = "“”„‘’«»"
+
+
+class Mistake(NamedTuple):
+    """With a `repair`, parsing can go on as if that keyword or operator had been written."""
+
+    diagnostic: Diagnostic
+    repair: str | None = None
+
+
+def explain(file: SourceFile, span: Span, expected: set[str], at_end: bool) -> Mistake:
+    """`span` is the token or character that the parser refused, or the last token if the text ran out."""
+
+    def mistake(code: str, message: str, help: str | None = None, fix: Fix | None = None) -> Diagnostic:
+        return Diagnostic(code, "error", file, fix.span if fix else span, message, help, fix)
+
+    found = file.excerpt(span)
+    words = sorted(spellings()[name] for name in expected if spellings().get(name, "").isalpha())
+    if at_end:
+        return Mistake(mistake("syntax", f"expected {_describe(expected)} after `{_short(found)}`"))
+    if known := _known_slip(file, span, expected):
+        return Mistake(mistake(*known))
+    if found == "=" and "COMPARE" in expected:
+        fix = Fix("Change to `==`", span, "==")
+        return Mistake(mistake("single-equals", "`=` does not compare; did you mean `==`?", fix=fix), "==")
+    if found.isidentifier() and not _belongs_elsewhere(found) and (keyword := nearest(found, words, cutoff=0.7)):
+        fix = Fix(f"Change to `{keyword}`", span, keyword)
+        message = f"`{found}` is not a keyword here; did you mean `{keyword}`?"
+        return Mistake(mistake("unknown-keyword", message, fix=fix), keyword)
+    return Mistake(
+        mistake("syntax", f"expected {_describe(expected)}, found `{_short(found)}`", _advice(found, expected))
+    )
+
+
+def _known_slip(file: SourceFile, span: Span, expected: set[str]) -> tuple[str, str, str | None, Fix | None] | None:
+    text, start = file.text, span.start
+    line_start = text.rfind("\n", 0, start) + 1
+    if text[start] in _CURLY_QUOTES or text[start] == "'":
+        quoted = re.compile(f"[{_CURLY_QUOTES}']([^{_CURLY_QUOTES}'\"\n]*)[{_CURLY_QUOTES}'\"]").match(text, start)
+        fix = Fix("Use straight double quotes", Span(*quoted.span()), f'"{quoted[1]}"') if quoted else None
+        if text[start] == "'":
+            return "bad-text", "text goes in double quotes", None, fix
+        advice = 'word processors put these in; write `"` instead'
+        return "curly-quote", f"`{text[start]}` is a curly quote", advice, fix
+    if text[start] == '"' and span.end == start + 1:
+        curly = any(quote in text[start:].partition("\n")[0] for quote in _CURLY_QUOTES)
+        if curly:
+            return "curly-quote", "this text ends in a curly quote", 'write `"` instead', None
+        return "bad-text", "this text has no closing quote", 'text of several lines goes in `"""`', None
+    for number in re.compile(r"\$?\d{1,3}(,\d{3})+(\.\d+)?").finditer(text, line_start, start + 40):
+        if number.start() < start < number.end():
+            fix = Fix("Separate thousands with `_`", Span(*number.span()), number[0].replace(",", "_"))
+            return "number-separator", f"`{number[0]}` is not a number", f"write `{fix.replacement}`", fix
+    if start and text[start - 1].isdigit() and text[start].isalpha():
+        return "syntax", f"`{file.excerpt(span)}` is not a unit", "a duration ends in `ms`, `s`, `m`, `h` or `d`", None
+    if text[start] == "/" and "REGEX" in expected:
+        return "bad-regex", "this regex is not closed, or has a flag other than `i`, `m` and `s`", None, None
+    return _foreign_operator(text, start)
+
+
+def _foreign_operator(text: str, start: int) -> tuple[str, str, None, Fix] | None:
+    for found in re.compile(r"&&|\|\||<>|===|=>|!(?!=)|\bis\b(?! not)").finditer(text, max(0, start - 2), start + 8):
+        if found.start() <= start < found.end():
+            ours = _FOREIGN_OPERATORS[found[0]]
+            fix = Fix(f"Change to `{ours}`", Span(*found.span()), ours + " " * (ours == "not"))
+            return "syntax", f"`{found[0]}` is not an operator; did you mean `{ours}`?", None, fix
+    return None
+
+
+def _belongs_elsewhere(word: str) -> list[str]:
+    return [section for section, words in ENTRY_WORDS.items() if word in words]
+
+
+def _advice(found: str, expected: set[str]) -> str | None:
+    if found in SECTIONS and "RBRACE" in expected:
+        return "the section before it may lack its `}`"
+    if found in ("require", "prefer"):
+        return None if "NAME" in expected else "a clause stands inside a section such as `accept { … }`"
+    if homes := _belongs_elsewhere(found):
+        return f"`{found}` starts a rule of " + _either([f"`{section}`" for section in homes])
+    return None
+
+
+def _describe(expected: set[str]) -> str:
+    if {"NAME", "NUMBER", "STRING"} <= expected:
+        return "an expression"
+    if "ACCEPT" in expected:
+        return "a section or a declaration"
+    after_a_value = "STAR" in expected or "AND" in expected
+    spelled = {spellings()[name] for name in expected if name in spellings()}
+    if after_a_value:
+        spelled.difference_update(_OPERATORS)
+    choices = sorted({_TERMINALS[name] for name in expected if name in _TERMINALS})
+    choices += [f"`{text}`" for text in sorted(spelled, key=lambda text: (not text.isalpha(), text))]
+    return _either(["an operator"] * after_a_value + choices) if choices or after_a_value else "the end of this item"
+
+
+def _either(choices: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
+
+
+def _short(text: str) -> str:
+    line = text.partition("\n")[0]
+    return line if len(line) <= 30 else line[:29] + "…"

@@ -1,0 +1,188 @@
+"""Text to a tree. There is always a tree: what does not parse is left out of it, and reported."""
+
+from typing import Any, NamedTuple
+
+from lark import Token
+from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+
+from contractlang.model.checks import SECTIONS
+from contractlang.model.diagnostics import Diagnostic, SourceFile, Span
+from contractlang.model.suggest import nearest
+from contractlang.syntax import tree
+from contractlang.syntax.builder import MOST_DEPTH, Builder, TooDeepError
+from contractlang.syntax.chunks import Chunk, split_entries, split_items
+from contractlang.syntax.grammar import lark_parser, spellings
+from contractlang.syntax.mistakes import explain
+from contractlang.syntax.scanner import Piece, scan
+
+
+class Parsed(NamedTuple):
+    document: tree.Document
+    diagnostics: list[Diagnostic]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
+
+
+def parse(file: SourceFile) -> Parsed:
+    whole = Span(0, len(file.text))
+    diagnostics: list[Diagnostic] = []
+    try:
+        document = Builder(file, diagnostics).build(lark_parser().parse(file.text, start="start"))
+    except (UnexpectedInput, TooDeepError) as error:
+        return _Recovery(file).parse(error)
+    return Parsed(tree.Document(whole, document.header, document.items), diagnostics)
+
+
+class _Recovery:
+    """Parses each item alone, and within a faulty section each entry, so that one mistake hides no other."""
+
+    def __init__(self, file: SourceFile) -> None:
+        self._file = file
+        self._diagnostics: list[Diagnostic] = []
+
+    def parse(self, first_error: UnexpectedInput | TooDeepError) -> Parsed:
+        pieces = [piece for piece in scan(self._file.text) if piece.kind != "comment"]
+        header = self._header(pieces)
+        chunks = split_items(pieces[2:] if header else pieces)
+        if header is None and chunks and not self._parses(chunks[0]):
+            del chunks[0]  # Whatever stands in the header's place has been reported.
+        items = [item for chunk in chunks for item in self._items(chunk)]
+        parsed = Parsed(tree.Document(Span(0, len(self._file.text)), header, items), self._diagnostics)
+        if not parsed.has_errors:
+            # INVARIANT: a file that the grammar rejects has an error, however well its parts parse.
+            self._diagnostics.append(self._diagnose(first_error, parsed.document.span, 0)[0])
+        return parsed
+
+    def _header(self, pieces: list[Piece]) -> tree.Header | None:
+        keyword = nearest(pieces[0].text, ("contract", "policy"), cutoff=0.75) if pieces else None
+        if keyword and len(pieces) > 1 and pieces[1].kind == "word":
+            if keyword != pieces[0].text:
+                self._diagnostics.append(explain(self._file, pieces[0].span, {keyword.upper()}, False).diagnostic)
+            span = Span(pieces[0].span.start, pieces[1].span.end)
+            return tree.Header(span, keyword == "policy", _word(pieces[1]))
+        message = "a file opens with `contract NAME` or `policy NAME`"
+        advice = "a name is made of letters, digits and `_`" if keyword else None
+        span = pieces[0].span if pieces else Span(0, 0)
+        self._diagnostics.append(Diagnostic("missing-header", "error", self._file, span, message, advice))
+        return None
+
+    def _parses(self, chunk: Chunk) -> bool:
+        return self._attempt(_extent(chunk))[0] is not None
+
+    def _items(self, chunk: Chunk) -> list[tree.Syntax]:
+        items: list[tree.Syntax] = []
+        while chunk:
+            item, diagnostics = self._attempt(_extent(chunk))
+            if item is None and (cut := self._line_break_at_fault(chunk, diagnostics[-1])):
+                items += self._items(chunk[:cut])
+                chunk = chunk[cut:]
+                continue
+            if item is None and (name := _section_name(chunk)):
+                return [*items, self._section(name, chunk)]
+            self._diagnostics += diagnostics
+            return items + ([item] if item else _placeholders(chunk))
+        return items
+
+    def _line_break_at_fault(self, chunk: Chunk, fault: Diagnostic) -> int:
+        """Where a chunk is a whole item followed by something else on a new line, the place of the second."""
+        for place, piece in enumerate(chunk):
+            if place and piece.span.start == fault.span.start and piece.starts_line and self._parses(chunk[:place]):
+                return place
+        return 0
+
+    def _section(self, name: str, chunk: Chunk) -> tree.Section:
+        if name != chunk[0].text:
+            self._diagnostics.append(explain(self._file, chunk[0].span, {name.upper()}, False).diagnostic)
+        closings = [place for place, piece in enumerate(chunk) if piece.text == "}"]
+        if not closings:
+            self._report(chunk[1].span, f"`{name}` has no closing `}}`")
+        elif closings[-1] + 1 < len(chunk):
+            stray = chunk[closings[-1] + 1]
+            self._diagnostics.append(explain(self._file, stray.span, {"ACCEPT"}, False).diagnostic)
+        entries: list[tree.Syntax] = []
+        for entry in split_entries(name, chunk[2 : closings[-1] if closings else None]):
+            section, diagnostics = self._attempt(_extent(entry), f"{name} {{ ", "\n}")
+            self._diagnostics += diagnostics
+            if section:
+                entries += section.entries
+            elif name == "evidence" and entry[0].kind == "word":
+                entries.append(
+                    tree.SourceDecl(_extent(entry), _word(entry[0]), "data", tree.Broken(_extent(entry)), [])
+                )
+        return tree.Section(_extent(chunk), tree.Word(chunk[0].span, name), entries)
+
+    def _attempt(self, span: Span, opening: str = "", closing: str = "") -> tuple[Any, list[Diagnostic]]:
+        """One item, or `None`. Mistyped keywords and operators are reported and then read as they were meant."""
+        shift = span.start - len(opening)
+        diagnostics: list[Diagnostic] = []
+
+        def repair(error: UnexpectedInput) -> bool:
+            diagnostic, meant = self._diagnose(error, span, shift)
+            diagnostics.append(diagnostic)
+            if meant is None or not isinstance(error, UnexpectedToken):
+                return False
+            terminal = next((name for name, text in spellings().items() if text == meant), "COMPARE")
+            error.interactive_parser.feed_token(Token.new_borrow_pos(terminal, meant, error.token))
+            return True
+
+        try:
+            parsed = lark_parser().parse(opening + self._file.excerpt(span) + closing, "item", on_error=repair)
+            return Builder(self._file, diagnostics, shift).build(parsed), diagnostics
+        except TooDeepError as error:
+            return None, [self._diagnose(error, span, shift)[0]]
+        except UnexpectedInput as error:
+            return None, diagnostics or [self._diagnose(error, span, shift)[0]]
+
+    def _diagnose(
+        self, error: UnexpectedInput | TooDeepError, within: Span, shift: int
+    ) -> tuple[Diagnostic, str | None]:
+        if isinstance(error, TooDeepError):
+            message = f"this is nested more than {MOST_DEPTH} deep"
+            return Diagnostic("too-deep", "error", self._file, error.span, message, "name its parts with `let`"), None
+        start = end = (error.pos_in_stream or 0) + shift
+        at_end = start >= within.end
+        if isinstance(error, UnexpectedToken):
+            at_end = at_end or error.token.type == "$END"
+            end += len(error.token)
+        if at_end:
+            start, end = next((p.span for p in reversed(scan(self._file.text, *within)) if p.kind != "comment"), within)
+        elif isinstance(error, UnexpectedCharacters):
+            end += 1
+        else:
+            # Out of context the lexer may take `/` and the rest of the line for a regex.
+            end = min(end, within.end)
+        expected = set(error.interactive_parser.accepts())  # type: ignore[no-untyped-call]
+        if expected == {"$END"} and not at_end:
+            expected = {"ACCEPT"}
+        return explain(self._file, Span(start, end), expected, at_end)
+
+    def _report(self, span: Span, message: str) -> None:
+        self._diagnostics.append(Diagnostic("syntax", "error", self._file, span, message))
+
+
+def _section_name(chunk: Chunk) -> str | None:
+    return nearest(chunk[0].text, SECTIONS, cutoff=0.7) if len(chunk) > 1 and chunk[1].text == "{" else None
+
+
+def _placeholders(chunk: Chunk) -> list[tree.Syntax]:
+    """A declaration that did not parse still declares its name."""
+    if len(chunk) < 2 or chunk[1].kind != "word":
+        return []
+    span, name = _extent(chunk), _word(chunk[1])
+    declarations: dict[str, tree.Syntax] = {
+        "let": tree.LetDecl(span, name, tree.Broken(span)),
+        "param": tree.ParamDecl(span, name, None, None),
+        "shape": tree.ShapeDecl(span, name, [], is_broken=True),
+        "rubric": tree.RubricDecl(span, name, name, []),
+    }
+    return [declarations[chunk[0].text]] if chunk[0].text in declarations else []
+
+
+def _extent(chunk: Chunk) -> Span:
+    return Span(chunk[0].span.start, chunk[-1].span.end)
+
+
+def _word(piece: Piece) -> tree.Word:
+    return tree.Word(piece.span, piece.text)

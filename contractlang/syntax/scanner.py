@@ -1,0 +1,53 @@
+"""A rough scan that never fails, for text that the grammar rejects."""
+
+import re
+from typing import NamedTuple
+
+from contractlang.model.diagnostics import Span
+
+_PIECE = re.compile(
+    r"""(?P<comment>\#[^\n]*)
+      | (?P<text>\"\"\"[\s\S]*?\"\"\" | "(?:\\.|[^"\\\n])*"? | “[^”\n]*”)
+      | (?P<word>[A-Za-z_][A-Za-z0-9_]*)
+      | (?P<number>\$?[0-9][0-9A-Za-z_]*(?:\.[0-9][0-9A-Za-z_]*)?%?)
+      | (?P<mark>[=!<>]=|\S)""",
+    re.VERBOSE,
+)
+_REGEX = re.compile(r"/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/[ims]*")
+_BEFORE_A_REGEX = frozenset({"matches", "reply", "(", "[", ",", "="})
+
+
+class Piece(NamedTuple):
+    kind: str
+    """One of "comment", "text", "regex", "word", "number" and "mark"."""
+    text: str
+    span: Span
+    starts_line: bool
+
+
+def scan(text: str, start: int = 0, end: int | None = None) -> list[Piece]:
+    pieces: list[Piece] = []
+    position, previous = start, ""
+    end = len(text) if end is None else end
+    while found := _PIECE.search(text, position, end):
+        kind = found.lastgroup or "mark"
+        if found[0] == "/" and previous in _BEFORE_A_REGEX and (regex := _REGEX.match(text, found.start(), end)):
+            kind, found = "regex", regex
+        starts_line = position == 0 or text.find("\n", position, found.start()) >= 0
+        pieces.append(Piece(kind, found[0], Span(*found.span()), starts_line))
+        position = found.end()
+        previous = previous if kind == "comment" else found[0]
+    return pieces
+
+
+def one_line(text: str, span: Span) -> str:
+    """A stretch of source without its comments and line breaks."""
+    excerpt = text[span.start : span.end]
+    if "\n" not in excerpt and "  " not in excerpt:
+        return excerpt
+    line, position = "", span.start
+    for piece in scan(text, *span):
+        if piece.kind != "comment":
+            line += " " * (piece.span.start > position) + piece.text
+            position = piece.span.end
+    return line
