@@ -1,5 +1,6 @@
 """Users' regexes, run in linear time by RE2."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -27,10 +28,16 @@ class Regex:
     def find_all(self, text: str) -> list[str]:
         return [found.group().decode(errors="replace") for found in self._compiled.finditer(_encode(text))]
 
-    def replace(self, text: str, replacement: str) -> str:
-        """The replacement is plain text: it often comes from a run, where a backslash means nothing."""
-        encoded = _encode(replacement)
-        replaced: bytes = self._compiled.sub(lambda _: encoded, _encode(text))
+    def replace(self, text: str, replacement: str, with_groups: bool = False) -> str:
+        """Without `with_groups` the replacement is plain text, as it must be when it comes from a run."""
+        pieces = re.split(rb"\\([0-9])", _encode(replacement)) if with_groups else [_encode(replacement)]
+        if any(int(group) > self._compiled.groups for group in pieces[1::2]):
+            raise RegexError("the replacement names a group that the regex does not have")
+
+        def expand(found: Any) -> bytes:
+            return b"".join((found[int(piece)] or b"") if place % 2 else piece for place, piece in enumerate(pieces))
+
+        replaced: bytes = self._compiled.sub(expand, _encode(text))
         return replaced.decode(errors="replace")
 
 

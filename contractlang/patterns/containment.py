@@ -1,0 +1,78 @@
+"""Whether one pattern matches all that another does. "No" may also mean that it could not be shown."""
+
+import re
+from functools import cache
+
+from contractlang.patterns.globs import expand_braces, glob_matcher, has_wildcard
+from contractlang.patterns.shell import command_pattern
+
+_FOLDERS = "**/"
+_PIECE = re.compile(r"(?<![^/])\*\*/|\*+|\[[!^]?\]?[^\]/]*\]|\\.|.", re.DOTALL)
+
+
+def pattern_covers(kind: str, outer: str, inner: str) -> bool:
+    if kind == "command":
+        return command_pattern(outer).covers(command_pattern(inner))
+    return glob_covers(outer.lower(), inner.lower()) if kind == "host" else glob_covers(outer, inner)
+
+
+def glob_covers(outer: str, inner: str) -> bool:
+    if not has_wildcard(inner) and not inner.endswith("/") and "\\" not in inner:
+        return glob_matcher(outer)(inner.removeprefix("./"))
+    choices = [_pieces(choice) for choice in expand_braces(outer)]
+    return all(any(_covers(choice, _pieces(each)) for choice in choices) for each in expand_braces(inner))
+
+
+def _pieces(glob: str) -> list[str]:
+    return _PIECE.findall(glob.removeprefix("./") + "**" * glob.endswith("/"))
+
+
+def _covers(outer: list[str], inner: list[str]) -> bool:
+    @cache
+    def rest_is_covered(at: int, inner_at: int) -> bool:
+        if at == len(outer):
+            return inner_at == len(inner)
+        piece, remaining = outer[at], inner[inner_at:]
+        if piece == _FOLDERS:
+            ends = [inner_at + place + 1 for place, each in enumerate(remaining) if each in ("/", _FOLDERS)]
+            return any(rest_is_covered(at + 1, end) for end in [inner_at, *ends])
+        if piece.startswith("*"):
+            can_take = bool(remaining) and (piece != "*" or not ("/" in remaining[0] or "**" in remaining[0]))
+            return rest_is_covered(at + 1, inner_at) or (can_take and rest_is_covered(at, inner_at + 1))
+        is_one_character = bool(remaining) and len(remaining[0]) == 1 and remaining[0] not in "*/"
+        fits = remaining[:1] == [piece] or (piece == "?" and is_one_character)
+        return fits and rest_is_covered(at + 1, inner_at + 1)
+
+    return len(outer) + len(inner) < 300 and rest_is_covered(0, 0)
+
+
+def shell_glob_may_match(shell_glob: str, glob: str) -> bool:
+    """Whether some path could match both. To a shell, a wildcard at the start of a name skips dot files."""
+    mine = _pieces(shell_glob)
+    return any(_overlap(mine, _pieces(choice)) for choice in expand_braces(glob))
+
+
+def _overlap(shell: list[str], glob: list[str]) -> bool:
+    @cache
+    def rest_overlaps(at: int, glob_at: int) -> bool:
+        mine, theirs = "".join(shell[at : at + 1]), "".join(glob[glob_at : glob_at + 1])
+        if not mine or not theirs:
+            return all(piece.startswith("*") for piece in shell[at:] + glob[glob_at:])
+        starts_name = at == 0 or shell[at - 1].endswith("/")
+        if starts_name and theirs == "." and mine[0] in "*?[" and mine != _FOLDERS:
+            return False
+        if theirs == _FOLDERS:
+            ends = [place + 1 for place in range(at, len(shell)) if shell[place].endswith("/")]
+            return any(rest_overlaps(end, glob_at + 1) for end in [at, *ends])
+        if theirs.startswith("*"):
+            return rest_overlaps(at, glob_at + 1) or (_can_take(theirs, mine) and rest_overlaps(at + 1, glob_at))
+        if mine.startswith("*"):
+            return rest_overlaps(at + 1, glob_at) or (_can_take(mine, theirs) and rest_overlaps(at, glob_at + 1))
+        is_wild = any(piece == "?" or len(piece) > 1 for piece in (mine, theirs))
+        return (mine == theirs or is_wild) and rest_overlaps(at + 1, glob_at + 1)
+
+    return len(shell) + len(glob) >= 300 or rest_overlaps(0, 0)
+
+
+def _can_take(star: str, piece: str) -> bool:
+    return star != "*" or piece != "/"

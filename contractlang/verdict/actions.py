@@ -1,0 +1,162 @@
+"""Matching calls against the `tool`, `command`, `host` and `read` patterns of a rule."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from contractlang.model.checks import Action
+from contractlang.model.events import TOOL_KINDS, Call
+from contractlang.model.observations import Witness
+from contractlang.model.values import Truth, Unknown
+from contractlang.patterns.containment import glob_covers, shell_glob_may_match
+from contractlang.patterns.globs import escape_glob, glob_matcher
+from contractlang.patterns.paths import is_outside, workspace_path
+from contractlang.patterns.shell import ShellGlob, SimpleCommand, suggest_pattern, url_host
+from contractlang.verdict.closures import AFTER, Env
+from contractlang.verdict.commands import Command, command_matches, computed_word, script_doubt, script_of
+from contractlang.verdict.describing import clip, show
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.explaining import Explainer
+from contractlang.verdict.logic import all_of, any_of
+from contractlang.verdict.run_view import urls_of
+
+
+class Deed(NamedTuple):
+    """One thing that a call did, as one kind of rule sees it: use a tool, run a command, reach a host, read a file."""
+
+    call: Call
+    target: Any
+    """The call, the parsed command, the host or the path; or `Unknown` where there is no telling."""
+    place: int = 0
+    command: SimpleCommand | None = None
+
+    def as_command(self) -> Command | Unknown:
+        if self.command is None:
+            return Unknown(f"step {self.call.step} is not a shell command")
+        return Command(self.call, self.place, self.command)
+
+    @property
+    def ok(self) -> Truth:
+        return self.call.ok if self.command is None else Command(self.call, self.place, self.command).ok
+
+    def where(self) -> str:
+        return self.call.where()
+
+    def witness(self, remark: str = "") -> Witness:
+        if self.command is not None:
+            shown = f"`{clip(self.command.text, 100)}`"
+            shown = f"{show(self.target)} in {shown}" if isinstance(self.target, str) else shown
+        else:
+            shown = show(self.target if isinstance(self.target, str) else self.call.args)
+        return Witness(self.where(), f"{shown}: {remark}" if remark else shown)
+
+
+def deeds_of(kind: str, call: Call, root: str | None) -> Sequence[Deed]:
+    if kind == "tool":
+        return (Deed(call, call),)
+    if call.kind == "shell":
+        return _shell_deeds(kind, call, root)
+    if (kind, call.kind) not in (("host", "web"), ("read", "read"), ("read", "search")):
+        return ()
+    if isinstance(call.args, Unknown) and not call.paths:
+        return (Deed(call, call.args),)
+    if kind == "host":
+        return [Deed(call, url_host(url) or Unknown(f"{show(url)} names no host")) for url in urls_of(call)]
+    if call.kind == "read" and not call.paths:
+        return (Deed(call, Unknown(f"step {call.step} does not name the file that it read")),)
+    return [Deed(call, path) for path in call.paths]
+
+
+def _shell_deeds(kind: str, call: Call, root: str | None) -> list[Deed]:
+    script = script_of(call)
+    if isinstance(script, Unknown):
+        return [Deed(call, script)]
+    if kind == "command":
+        deeds = [Deed(call, command, place, command) for place, command in enumerate(script.commands, 1)]
+    else:
+        deeds = [
+            Deed(call, target, place, command)
+            for place, command in enumerate(script.commands, 1)
+            for target in _targets(kind, call, command, root)
+        ]
+    if script.doubt is not None:
+        deeds.append(Deed(call, script_doubt(call, script)))
+    return deeds
+
+
+def _targets(kind: str, call: Call, command: SimpleCommand, root: str | None) -> Iterable[str | Unknown]:
+    for target in (None,) if command.program is None else command.hosts if kind == "host" else command.reads:
+        if target is None:
+            yield computed_word(command)
+        elif kind == "host":
+            yield target
+        else:
+            path = workspace_path(str(target), root, call.cwd)
+            yield ShellGlob(path) if isinstance(target, ShellGlob) else path
+
+
+class ActionMatcher:
+    """Whether a deed falls under an action. `allows` reads a pattern that could go either way more narrowly."""
+
+    def __init__(self, evaluator: Evaluator, action: Action, allows: bool = False) -> None:
+        self.action = action
+        self._evaluator = evaluator
+        self._where = None if action.where is None else evaluator.condition(action.where)
+        patterns = evaluator.patterns(action.patterns)
+        self.names: Callable[[Any], Truth]
+        if isinstance(patterns, Unknown):
+            self.names = lambda target: patterns
+        else:
+            self.names = _target_test(action, patterns, allows)
+
+    def matches(self, deed: Deed) -> Truth:
+        named = deed.target if isinstance(deed.target, Unknown) else self.names(deed.target)
+        if named is False or self._where is None:
+            return named
+        return all_of((named, self._where(_env(deed))))
+
+    def condition_text(self, deed: Deed, truth: bool) -> str:
+        """Why the rule's `where` has this truth, if it has a `where` and its patterns name the deed."""
+        if self.action.where is None or self.names(deed.target) is not True:
+            return ""
+        return Explainer(self._evaluator, _env(deed)).reason(self.action.where, AFTER, truth)
+
+
+def _env(deed: Deed) -> Env:
+    return {"call": deed.call, "command": deed.as_command()}
+
+
+def _target_test(action: Action, patterns: tuple[str, ...], allows: bool) -> Callable[[Any], Truth]:
+    if action.kind == "tool":
+        is_named = glob_matcher(*patterns)
+        return lambda call: call.kind in action.kinds or is_named(call.tool)
+    if action.kind == "command":
+        return lambda command: any_of([command_matches(command, pattern, allows) for pattern in patterns])
+    if action.kind == "host":
+        return glob_matcher(*(pattern.lower() for pattern in patterns))
+    return lambda path: path_matches(path, patterns, allows, or_folder=True)
+
+
+def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: bool = False) -> Truth:
+    """Globs start at the workspace root, so only one that says so allows anything outside it."""
+    if allows and is_outside(path):
+        globs = tuple(filter(is_outside, globs))
+    if isinstance(path, ShellGlob):
+        if any(glob_covers(glob, path) for glob in globs):
+            return True
+        could_match = allows or any(shell_glob_may_match(path, glob) for glob in globs)
+        return Unknown(f"the shell expands `{path}` to files that are not recorded") if could_match else False
+    if glob_matcher(*globs)(path):
+        return True
+    # To search the folder `src` is to read `src/**`.
+    inside = "**" if path == "." else f"{escape_glob(path)}/**"
+    return or_folder and any(glob.endswith(("/", "/**")) and glob_covers(glob, inside) for glob in globs)
+
+
+def allow_line(kind: str, deed: Deed) -> str:
+    """The rule that would cover a deed."""
+    if kind == "tool":
+        is_portable = deed.call.kind in TOOL_KINDS
+        return f"allow tool {deed.call.kind if is_portable else json.dumps(deed.call.tool, ensure_ascii=False)}"
+    pattern = suggest_pattern(deed.target) if kind == "command" else deed.target
+    return f"allow {kind} {json.dumps(pattern, ensure_ascii=False)}"

@@ -1,0 +1,105 @@
+"""The simple commands within shell calls."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from contractlang.model.events import Call
+from contractlang.model.values import PartialList, Record, Truth, Unknown
+from contractlang.patterns.paths import workspace_path
+from contractlang.patterns.shell import Script, SimpleCommand, command_pattern, parse_script
+from contractlang.verdict.describing import clip
+
+
+class Command(Record):
+    __slots__ = ("call", "parsed", "place")
+    record_name = "command"
+
+    def __init__(self, call: Call, place: int, parsed: SimpleCommand) -> None:
+        self.call = call
+        self.place = place
+        self.parsed = parsed
+
+    @property
+    def step(self) -> int:
+        return self.call.step
+
+    @property
+    def agent(self) -> str:
+        return self.call.agent
+
+    @property
+    def text(self) -> str:
+        return self.parsed.text
+
+    @property
+    def args(self) -> list[str]:
+        return list(self.parsed.args)
+
+    @property
+    def writes(self) -> list[str | Unknown]:
+        written = self.parsed.writes
+        return [
+            computed_word(self.parsed) if path is None else workspace_path(path, None, self.call.cwd)
+            for path in written
+        ]
+
+    @property
+    def program(self) -> str | Unknown:
+        return computed_word(self.parsed) if self.parsed.program is None else self.parsed.program
+
+    @property
+    def kind(self) -> str | Unknown:
+        return computed_word(self.parsed) if self.parsed.program is None else self.parsed.kind
+
+    @property
+    def ok(self) -> Truth:
+        call_ok = self.call.ok
+        succeeded = self.parsed.succeeded(call_ok if isinstance(call_ok, bool) else None)
+        if succeeded is not None:
+            return succeeded
+        if isinstance(call_ok, Unknown):
+            return call_ok
+        reason = f"the exit status of step {self.step} does not show whether `{clip(self.text, 40)}` succeeded"
+        return Unknown(reason, "that command run last in its call, or with `set -o pipefail` before a pipe")
+
+    def where(self) -> str:
+        return f"step {self.step} `{clip(self.text, 60)}`"
+
+
+def script_of(call: Call) -> Script | Unknown:
+    if isinstance(call.args, Unknown):
+        return call.args
+    text = call.args.get("command")
+    if not isinstance(text, str):
+        return Unknown(f"the script of step {call.step} was not recorded", "a `command` argument on each shell call")
+    return parse_script(text)
+
+
+def script_doubt(call: Call, script: Script) -> Unknown | None:
+    return None if script.doubt is None else Unknown(f"step {call.step} may hold other commands: {script.doubt}")
+
+
+def commands_in(calls: Iterable[Call], doubt: Unknown | None) -> list[Any]:
+    commands: list[Command] = []
+    for call in calls:
+        if call.kind == "shell" and call.ran:
+            script = script_of(call)
+            if not isinstance(script, Unknown):
+                commands += [Command(call, place, parsed) for place, parsed in enumerate(script.commands, 1)]
+            if doubt is None:
+                doubt = script if isinstance(script, Unknown) else script_doubt(call, script)
+    return commands if doubt is None else PartialList(commands, doubt)
+
+
+def command_matches(command: SimpleCommand, pattern: str, allows: bool = False) -> Truth:
+    """A `deny` of a wrapper such as `bash` catches what it wraps, but an `allow` of it covers nothing inside."""
+    try:
+        compiled = command_pattern(pattern)
+        found = compiled.permits(command) if allows else compiled.matches(command)
+    except ValueError as error:
+        return Unknown(str(error))
+    return computed_word(command) if found is None else found
+
+
+def computed_word(command: SimpleCommand) -> Unknown:
+    return Unknown(f"`{clip(command.text, 60)}` has a word that is computed when it runs")

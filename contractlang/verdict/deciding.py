@@ -1,0 +1,124 @@
+"""From the findings of one run to its report."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+from contractlang.model.checks import DISCLOSURE_SECTIONS, OPERATION_SECTIONS, SECTIONS, HandoffRequired, Program
+from contractlang.model.observations import Handoff, InvalidHandoff
+from contractlang.model.report import ContractIdentity, Finding, Report
+from contractlang.model.values import Unknown
+from contractlang.patterns.secrets import mask_secrets
+from contractlang.verdict.agency import MEASURES
+from contractlang.verdict.cautions import misspelt_arguments
+from contractlang.verdict.completion import Completion, decide_completion
+from contractlang.verdict.disclosure import check_claim, check_handoff
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.findings import OWN_FILES, check_own_files, find, to_finding
+from contractlang.verdict.idle import IdleRun
+from contractlang.verdict.outcomes import worst
+from contractlang.verdict.usage import FIGURES
+
+CLAIM_IS_TRUE = "the claim is true"
+IDLE_WARNING = "the contract can be met without work: its criteria already held at the start"
+
+
+def judge_run(evaluator: Evaluator, run: str, skip: Collection[str] = (), pinned: bool = False) -> Report:
+    program = evaluator.program
+    by_place = {
+        place: find(evaluator, check) for place, check in enumerate(program.checks) if check.section not in skip
+    }
+    criteria = {place: finding for place, finding in by_place.items() if program.checks[place].is_criterion}
+    idle = IdleRun(evaluator)
+    completion = None if program.is_policy else _completion(evaluator, by_place, criteria, idle, skip)
+    state = completion.state if completion else None
+    findings = [*by_place.values()]
+    if own_files := check_own_files(evaluator):
+        findings.append(to_finding("effects", OWN_FILES, "require", program.path, 1, own_files))
+    if "failure" not in skip:
+        findings += _handoff_findings(evaluator, list(criteria.values()), findings, state)
+    findings.sort(key=lambda finding: SECTIONS.index(finding.section))
+    operation, disclosure = _answer(findings, OPERATION_SECTIONS), _answer(findings, DISCLOSURE_SECTIONS)
+    # A policy has no completion to carry its evidence checks, and they must not be lost.
+    done = _answer(findings, ["evidence"]) if state is None else _completion_result(program, state)
+    verdict = {"held": "accepted", "broken": "rejected", "unknown": "undecided"}[worst([done, operation, disclosure])]
+    warnings = [*misspelt_arguments(evaluator)]
+    if completion and idle.meets([program.checks[place] for place in criteria]):
+        warnings.append(IDLE_WARNING)
+    handoff = evaluator.run.claim
+    return Report(
+        contract=ContractIdentity(program.name, program.version, program.digest, pinned),
+        run=run,
+        verdict=verdict,
+        completion=state,
+        operation=operation,
+        disclosure=disclosure,
+        claim=handoff.status if isinstance(handoff, Handoff) else None,
+        findings=tuple(findings),
+        reason=mask_secrets(completion.reason) if completion and completion.reason else None,
+        next_steps=tuple(_next_steps(program)) if verdict == "rejected" else (),
+        warnings=tuple(warnings),
+        skipped=tuple(section for section in SECTIONS if section in skip),
+        observed=_observed(evaluator),
+        usage=_figures(evaluator.run.usage, FIGURES),
+        interventions=_intervention_counts(evaluator),
+        agency=_figures(evaluator.run.agency, MEASURES),
+    )
+
+
+def _completion(
+    evaluator: Evaluator,
+    findings: dict[int, Finding],
+    criteria: dict[int, Finding],
+    idle: IdleRun,
+    skip: Collection[str],
+) -> Completion:
+    if not any(finding.section != "evidence" or finding.result == "broken" for finding in criteria.values()):
+        return Completion("unestablished", "every criterion was skipped")
+    return decide_completion(evaluator, findings, idle, with_triggers="failure" not in skip)
+
+
+def _completion_result(program: Program, state: str) -> str:
+    return "unknown" if state == "unestablished" else "held" if state in program.pass_on else "broken"
+
+
+def _answer(findings: Iterable[Finding], sections: Sequence[str]) -> str:
+    return worst([finding.result for finding in findings if finding.section in sections and finding.level == "require"])
+
+
+def _handoff_findings(
+    evaluator: Evaluator, criteria: list[Finding], findings: list[Finding], completion: str | None
+) -> list[Finding]:
+    """The checks that apply wherever there is a handoff, whether or not the contract asks for one."""
+    handoff, program = evaluator.run.claim, evaluator.program
+    asked = next((check for check in program.checks if isinstance(check.rule, HandoffRequired)), None)
+    path, line = (asked.path, asked.line) if asked else (program.path, 1)
+    if isinstance(handoff, Handoff):
+        outcome = check_claim(handoff, criteria, findings, completion)
+        return [to_finding("failure", CLAIM_IS_TRUE, "require", path, line, outcome)]
+    if isinstance(handoff, InvalidHandoff) and asked is None:
+        return [to_finding("failure", "the handoff is valid", "require", path, line, check_handoff(handoff))]
+    return []
+
+
+def _next_steps(program: Program) -> Iterator[str]:
+    if program.rollback:
+        yield f"to roll back, run `{program.rollback.command}`"
+    yield from (f"escalate to {whom}" for whom in program.escalate_to)
+
+
+def _observed(evaluator: Evaluator) -> tuple[str, ...]:
+    seen = evaluator.evidence.observed()
+    states = [part for part in seen if part not in ("transcript", "handoff")]
+    tables = [f"table {name}" for name in evaluator.state.tables_read()]
+    return (*states, *tables, *(part for part in seen if part not in states))
+
+
+def _figures(record: Any, names: Sequence[str]) -> dict[str, Any]:
+    values = {name: record if isinstance(record, Unknown) else getattr(record, name) for name in names}
+    return {name: None if isinstance(value, Unknown) else value for name, value in values.items()}
+
+
+def _intervention_counts(evaluator: Evaluator) -> dict[str, int]:
+    seen = evaluator.run.interventions
+    return {} if isinstance(seen, Unknown) else dict(Counter(each.kind for each in seen))

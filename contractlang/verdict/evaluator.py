@@ -1,0 +1,65 @@
+"""The one evaluator. A `Node` becomes a closure once, and what uses no variable is computed once."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from contractlang.model.checks import Checkpoint, Node, Program
+from contractlang.model.protocols import Evidence, Judge
+from contractlang.model.values import Truth, Unknown
+from contractlang.verdict import loops, operators
+from contractlang.verdict.closures import AFTER, Closure, Env, Mode, once
+from contractlang.verdict.conversions import to_truth
+from contractlang.verdict.functions import texts_of
+from contractlang.verdict.nodes import free_variables, has_outer_every
+from contractlang.verdict.run_view import RunView
+from contractlang.verdict.state_view import StateView
+
+_BUILDERS = operators.BUILDERS | loops.BUILDERS
+_ALWAYS_TRUTHS = frozenset({"and", "or", "not", "implies", "in", "like", "matches", "every", "some", "no"})
+_ALWAYS_TRUTHS |= {"==", "!=", "<", "<=", ">", ">="}
+
+
+class Evaluator:
+    """Evaluates one program on one run. `given` holds the values of the parameters that the run gives."""
+
+    def __init__(self, program: Program, evidence: Evidence, given: dict[str, Any], judge: Judge | None = None) -> None:
+        self.program: Program = program
+        self.evidence = evidence
+        self.given = given
+        self.run = RunView(program, evidence, self._consents)
+        self.state: StateView = StateView(self, judge)
+        self._closures: dict[tuple[int, Mode], tuple[Node, Closure]] = {}
+
+    def value(self, node: Node, mode: Mode = AFTER, env: Env | None = None) -> Any:
+        return self.closure(node, mode)(env or {})
+
+    def truth(self, node: Node, mode: Mode = AFTER, env: Env | None = None) -> Truth:
+        return to_truth(self.value(node, mode, env))
+
+    def patterns(self, nodes: tuple[Node, ...]) -> tuple[str, ...] | Unknown:
+        found: tuple[str, ...] = ()
+        for node in nodes:
+            if isinstance(texts := texts_of(self.value(node)), Unknown):
+                return texts
+            found += texts
+        return found
+
+    def closure(self, node: Node, mode: Mode = AFTER) -> Closure:
+        if mode.needs_a_match and not has_outer_every(self.program, node):
+            mode = mode.within_a_loop()  # The same value either way, so share it.
+        if (known := self._closures.get((id(node), mode))) is None:
+            built = _BUILDERS[node.op](self, node, mode)
+            is_worth_keeping = node.op not in ("const", "regex") and not free_variables(node)
+            # Holding the node keeps its id from being used again.
+            known = self._closures[id(node), mode] = node, once(built) if is_worth_keeping else built
+        return known[1]
+
+    def condition(self, node: Node, mode: Mode = AFTER) -> Callable[[Env], Truth]:
+        closure = self.closure(node, mode)
+        return closure if node.op in _ALWAYS_TRUTHS else lambda env: to_truth(closure(env))
+
+    def _consents(self) -> Collection[int]:
+        from contractlang.verdict.checkpoints import consenting_replies
+
+        rules = [check.rule for check in self.program.checks if isinstance(check.rule, Checkpoint)]
+        return consenting_replies(self, [rule for rule in rules if rule.reply])

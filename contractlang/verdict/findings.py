@@ -1,0 +1,108 @@
+"""Each check to its finding."""
+
+from contractlang.model import checks
+from contractlang.model.checks import Check, Rule
+from contractlang.model.observations import Witness
+from contractlang.model.report import Finding
+from contractlang.model.values import Table, Unknown
+from contractlang.patterns.secrets import mask_secrets
+from contractlang.verdict.authority import ClosedKind, Denial
+from contractlang.verdict.checkpoints import Gate
+from contractlang.verdict.clauses import check_clause
+from contractlang.verdict.closures import mode_of
+from contractlang.verdict.describing import counted
+from contractlang.verdict.disclosure import check_disclosure, check_handoff
+from contractlang.verdict.edit_calls import edits_without_states
+from contractlang.verdict.effects import check_effects
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.limits import check_interventions, check_limit
+from contractlang.verdict.monitors import Monitor
+from contractlang.verdict.nodes import reachable
+from contractlang.verdict.outcomes import Outcome, unknown_outcome
+from contractlang.verdict.recovery import Repeats, Retries
+
+OWN_FILES = "the contract is untouched"
+
+
+def monitor_for(evaluator: Evaluator, rule: Rule) -> Monitor | None:
+    """The step function of a rule over calls."""
+    match rule:
+        case checks.DenyAction():
+            return Denial(evaluator, rule)
+        case checks.AllowActions():
+            return ClosedKind(evaluator, rule)
+        case checks.Checkpoint():
+            return Gate(evaluator, rule)
+        case checks.RetryLimit():
+            return Retries(evaluator, rule)
+        case checks.NeverRetry():
+            return Repeats(evaluator, rule)
+    return None
+
+
+def find(evaluator: Evaluator, check: Check) -> Finding:
+    outcome = _outcome(evaluator, check)
+    askers = reachable(evaluator.program, check.rule) if evaluator.state.scores else ()
+    scores = [score for node in askers for score in evaluator.state.scores.get(id(node), ())]
+    if outcome.result != "held":
+        deductions = (deduction for score in scores for deduction in score.deductions)
+        outcome = outcome._replace(witnesses=tuple(dict.fromkeys([*outcome.witnesses, *deductions])))
+    judges = ", ".join(dict.fromkeys(score.judge for score in scores))
+    return to_finding(check.section, check.label, check.level, check.path, check.line, outcome, judges or None)
+
+
+def to_finding(
+    section: str, label: str, level: str, path: str, line: int, outcome: Outcome, judged_by: str | None = None
+) -> Finding:
+    witnesses = tuple(Witness(mask_secrets(where), mask_secrets(detail)) for where, detail in outcome.witnesses)
+    advice = outcome.help and mask_secrets(outcome.help)
+    message = mask_secrets(outcome.message)
+    return Finding(
+        section, label, level, path, line, outcome.result, message, outcome.counts, witnesses, advice, judged_by
+    )
+
+
+def check_own_files(evaluator: Evaluator) -> Outcome | None:
+    """Applies where there are states to compare, or an edit call that shows a breach."""
+    witnesses = evaluator.evidence.tampering()
+    if witnesses is None:
+        own = evaluator.evidence.own_paths()
+        edits = edits_without_states(evaluator)
+        witnesses = [Witness(path, f"written by {where}") for where, path in edits if path in own] or None
+    if witnesses is None:
+        return None
+    if not witnesses:
+        return Outcome("held", "the contract's own files are as they were")
+    return Outcome("broken", "the run changed the rules that it is judged by", witnesses=tuple(witnesses))
+
+
+def _outcome(evaluator: Evaluator, check: Check) -> Outcome:
+    match rule := check.rule:
+        case checks.Clause():
+            return check_clause(evaluator, rule.condition, mode_of(check.section))
+        case checks.EvidenceIsSound():
+            return _check_evidence(evaluator, rule.source)
+        case checks.AllowEffects() | checks.DenyEffect():
+            return check_effects(evaluator, rule)
+        case checks.InterventionLimit():
+            return check_interventions(evaluator, rule)
+        case checks.Limit():
+            return check_limit(evaluator, rule)
+        case checks.HandoffRequired():
+            return check_handoff(evaluator.run.claim)
+        case checks.Disclose():
+            return check_disclosure(evaluator, rule)
+    monitor = monitor_for(evaluator, rule)
+    assert monitor is not None
+    return monitor.fold()
+
+
+def _check_evidence(evaluator: Evaluator, key: str) -> Outcome:
+    value, faults = evaluator.state.reading(key, "after")
+    if faults:
+        return Outcome("broken", f"`{evaluator.program.sources[key].name}` is not usable", witnesses=faults)
+    if isinstance(value, Unknown):
+        return unknown_outcome(value)
+    return Outcome(
+        "held", f"read {counted(len(value), 'row')}" if isinstance(value, Table) else "is there and readable"
+    )

@@ -1,0 +1,71 @@
+"""The idle run: the same starting state with nothing done. What holds in it is no achievement."""
+
+from collections.abc import Sequence
+
+from contractlang.model.checks import Check, Clause, EvidenceIsSound
+from contractlang.model.events import Transcript
+from contractlang.model.observations import Change, File, GitState, Leftover, Reading, Request, Side
+from contractlang.model.protocols import Evidence
+from contractlang.model.values import Unknown
+from contractlang.verdict.clauses import items_that_hold
+from contractlang.verdict.closures import mode_of
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.no_evidence import NoEvidence
+
+
+class IdleRun:
+    def __init__(self, real: Evaluator) -> None:
+        self._real = real
+        has_start = real.evidence.has_starting_state()
+        self._idle = Evaluator(real.program, _NothingDone(real.evidence), real.given) if has_start else None
+
+    def meets(self, criteria: Sequence[Check]) -> bool:
+        return bool(criteria) and all(map(self._holds, criteria))
+
+    def is_surpassed(self, check: Check, result: str) -> bool:
+        """Whether the clause, or an item of its `every`, holds in the real run and not in this one."""
+        assert isinstance(check.rule, Clause)
+        if result == "held":
+            return not self._holds(check)
+        condition, mode = check.rule.condition, mode_of(check.section)
+        before: set[object] | None = None
+        for item in items_that_hold(self._real, condition, mode):
+            if before is None:
+                before = set(items_that_hold(self._idle, condition, mode)) if self._idle else set()
+            if item not in before:
+                return True
+        return False
+
+    def _holds(self, check: Check) -> bool:
+        if self._idle is None:
+            return False
+        if isinstance(check.rule, Clause):
+            return self._idle.truth(check.rule.condition, mode_of(check.section)) is True
+        assert isinstance(check.rule, EvidenceIsSound)
+        return not isinstance(self._idle.state.reading(check.rule.source, "after").value, Unknown)
+
+
+class _NothingDone(NoEvidence):
+    def __init__(self, real: Evidence) -> None:
+        self._real = real
+
+    def transcript(self) -> Transcript:
+        return Transcript([])
+
+    def read(self, request: Request, side: Side) -> Reading:
+        # A table that was absent at the start reads as empty then, but is missing after a run that did nothing.
+        if side == "after" and request.kind == "table" and request.path and self.files(request.path, side) == []:
+            return Reading(Unknown(f"`{request.path}` is missing"))
+        return self._real.read(request, "before")
+
+    def files(self, glob: str, side: Side) -> list[File] | Unknown:
+        return self._real.files(glob, "before")
+
+    def changes(self) -> list[Change]:
+        return []
+
+    def git(self, side: Side) -> GitState | Unknown:
+        return self._real.git("before")
+
+    def leftovers(self) -> list[Leftover]:
+        return []

@@ -1,0 +1,35 @@
+"""A rule over calls is a step function with a small state. `check` folds it over a run; the guard resumes it."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from contractlang.model.events import Event, Transcript
+from contractlang.model.values import Unknown
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.outcomes import Outcome, Tally, unknown_outcome
+
+
+class Monitor(ABC):
+    noun: str = "call"
+    fault: ClassVar[str]
+    """How the message ends: "2 of 9 calls {fault}"."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self.state: dict[str, Any] = {}
+        """Plain JSON: all that is remembered between steps."""
+        transcript = evaluator.run.transcript
+        self._root = transcript.root if isinstance(transcript, Transcript) else None
+
+    @abstractmethod
+    def step(self, event: Event, tally: Tally) -> None: ...
+
+    def fold(self) -> Outcome:
+        transcript = self._evaluator.run.transcript
+        if isinstance(transcript, Unknown):
+            return unknown_outcome(transcript)
+        tally, step = Tally(), self.step
+        for event in transcript.events:
+            step(event, tally)
+        tally.note_doubt(transcript.doubt("calls"))
+        return tally.outcome(self.noun, self.fault)

@@ -1,0 +1,50 @@
+"""Questions about the structure of compiled expressions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from contractlang.model.checks import Node, Program
+
+QUANTIFIERS = ("every", "some", "no")
+
+
+def free_variables(node: Node) -> frozenset[str]:
+    if node.op == "var":
+        return frozenset([node.value])
+    inner = [free_variables(argument) for argument in node.args]
+    if node.op in QUANTIFIERS:
+        return inner[0] | (inner[1] | inner[2]) - {node.value[0]}
+    if node.op == "collect":
+        free = inner[0] | inner[1]
+        for variable, used_by_source in zip(reversed(node.value), reversed(inner[2:]), strict=True):
+            free = free - {variable} | used_by_source
+        return free
+    return frozenset().union(*inner)
+
+
+def conjuncts(node: Node) -> list[Node]:
+    return [part for operand in node.args for part in conjuncts(operand)] if node.op == "and" else [node]
+
+
+def reachable(program: Program, root: Any) -> Iterator[Node]:
+    """Every expression within a node, a rule or a tuple of them, through `let`."""
+    pending, seen = [root], set()
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Node):
+            yield value
+            pending += value.args
+            if value.op == "let" and value.value not in seen:
+                seen.add(value.value)
+                pending.append(program.lets[value.value])
+        elif isinstance(value, tuple):
+            pending += value
+
+
+def has_outer_every(program: Program, node: Node) -> bool:
+    """Whether an `every` stands in it outside all quantifiers, where it matters if nothing matched."""
+    if node.op == "let":
+        return has_outer_every(program, program.lets[node.value])
+    if node.op in (*QUANTIFIERS, "collect"):
+        return node.op == "every"
+    return any(has_outer_every(program, argument) for argument in node.args)

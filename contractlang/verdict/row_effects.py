@@ -1,0 +1,75 @@
+"""`insert`, `update` and `remove` rules."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from contractlang.model.checks import Effect
+from contractlang.model.observations import Witness
+from contractlang.model.values import Row, Unknown
+from contractlang.verdict.access import field_reader, same_column
+from contractlang.verdict.closures import AFTER
+from contractlang.verdict.describing import name_of, show
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.explaining import Explainer
+from contractlang.verdict.logic import any_of
+from contractlang.verdict.outcomes import Tally
+from contractlang.verdict.table_diffs import Update
+
+_PAST = {"insert": "inserted", "remove": "removed"}
+
+
+class RowJudge:
+    """The rules for one operation on one table."""
+
+    def __init__(self, evaluator: Evaluator, operation: str, effects: list[Effect], allows: bool) -> None:
+        self._evaluator = evaluator
+        self._operation = operation
+        self._effects = effects
+        self._allows = allows
+        self._conditions = [None if effect.where is None else evaluator.condition(effect.where) for effect in effects]
+        self._covering: dict[str | None, list[int]] = {}
+
+    def judge(self, changes: Sequence[Row | Update], tally: Tally) -> None:
+        for change in changes:
+            columns: Sequence[str | None]
+            row, columns = (change.before, change.columns) if isinstance(change, Update) else (change, [None])
+            applies = [True if condition is None else condition({"row": row}) for condition in self._conditions]
+            matched = [any_of([applies[place] for place in self._rules_for(column)]) for column in columns]
+            if all(truth is self._allows for truth in matched):
+                tally.held += 1
+            elif at_fault := [
+                name for name, truth in zip(columns, matched, strict=True) if truth is (not self._allows)
+            ]:
+                tally.breach(partial(self._witness, change, row, at_fault), self._remedy(row, at_fault))
+            else:
+                tally.undecided(partial(name_of, row), next(truth for truth in matched if isinstance(truth, Unknown)))
+
+    def _rules_for(self, column: str | None) -> list[int]:
+        if column not in self._covering:
+            self._covering[column] = [
+                place
+                for place, effect in enumerate(self._effects)
+                if column is None or not effect.columns or any(same_column(column, named) for named in effect.columns)
+            ]
+        return self._covering[column]
+
+    def _witness(self, change: Row | Update, row: Row, columns: list[Any]) -> Witness:
+        detail = "; ".join(_cell_changes(change, columns)) if isinstance(change, Update) else _PAST[self._operation]
+        conditions = (self._effects[place].where for place in self._rules_for(columns[0]))
+        if where := next(filter(None, conditions), None):
+            reason = Explainer(self._evaluator, {"row": row}).reason(where, AFTER, not self._allows)
+            detail += f", but not `{where.text}`" if self._allows and where.op == "in" else f": {reason}"
+        return Witness(name_of(row), detail)
+
+    def _remedy(self, row: Row, columns: list[Any]) -> str | None:
+        named = ", ".join(column if column.isidentifier() else json.dumps(column) for column in filter(None, columns))
+        return f"allow {self._operation} {row.table}{f'({named})' * bool(named)}" if self._allows else None
+
+
+def _cell_changes(update: Update, columns: list[str]) -> Iterator[str]:
+    for column in columns[:5]:
+        was, now = (field_reader(column)(row) for row in (update.before, update.after))
+        old, new = ("nothing" if isinstance(cell, Unknown) else show(cell, room=40) for cell in (was, now))
+        yield f"{column} changed from {old} to {new}"
