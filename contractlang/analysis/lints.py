@@ -1,0 +1,117 @@
+"""Warnings about contracts that are valid, but hardly say what was meant."""
+
+from collections.abc import Iterator
+
+from contractlang.analysis.constants import is_constant, literal_texts
+from contractlang.analysis.module import Module, Symbol
+from contractlang.analysis.rules import tool_kind
+from contractlang.patterns.containment import pattern_covers
+from contractlang.syntax import tree
+from contractlang.syntax.scanner import one_line
+
+Grant = tuple[str, str]
+"""What a rule is about: a kind such as "command" or "edit", and one pattern."""
+
+
+def lint(module: Module) -> None:
+    _unused_evidence(module)
+    _constant_conditions(module)
+    _hidden_allows(module)
+
+
+def _unused_evidence(module: Module) -> None:
+    reached: set[Symbol] = set()
+    pending = [entry for entry in module.document.entries() if not isinstance(entry, tree.SourceDecl)]
+    if module.is_policy:  # Its names are there for other files to use.
+        pending += [item for item in module.document.items if isinstance(item, tree.LetDecl)]
+    for root in pending:
+        for node in tree.walk(root):
+            if isinstance(node, tree.Name) and (symbol := module.bindings.get(node)) and symbol not in reached:
+                reached.add(symbol)
+                pending += [symbol.declaration] if symbol.declaration and symbol.module is module else []
+    for symbol in module.symbols.values():
+        source = symbol.declaration
+        if isinstance(source, tree.SourceDecl) and symbol not in reached and not source.option("as"):
+            never_run = source.kind in ("run", "tests")
+            advice = f"add `require {symbol.name}.ok`" if never_run else "all that is checked is that it can be read"
+            module.warn("unused-evidence", symbol.span, f"no check uses `{symbol.name}`", advice)
+
+
+def _constant_conditions(module: Module) -> None:
+    for node in tree.walk(module.document):
+        if isinstance(node, tree.Clause | tree.TriggerRule | tree.Where | tree.Quantifier):
+            condition = node.body if isinstance(node, tree.Quantifier) else node.condition
+            if fixed := _fixed_part(module, condition):
+                message = f"`{one_line(module.file.text, fixed.span)}` comes out the same in every run"
+                module.warn("constant-condition", fixed.span, message, "a check that cannot fail proves nothing")
+
+
+def _fixed_part(module: Module, condition: tree.Syntax) -> tree.Syntax | None:
+    if isinstance(condition, tree.Quantifier) and is_constant(module, condition.body):
+        return None  # Reported for its body.
+    if is_constant(module, condition) or (isinstance(condition, tree.Binary) and _is_tautology(module, condition)):
+        return condition
+    is_implication = isinstance(condition, tree.Binary) and condition.operator == "implies"
+    if is_implication or isinstance(condition, tree.Logic | tree.Group | tree.Unary):
+        return next(filter(None, (_fixed_part(module, part) for part in tree.children(condition))), None)
+    return None
+
+
+def _is_tautology(module: Module, expr: tree.Binary) -> bool:
+    left, right = (one_line(module.file.text, side.span) for side in (expr.left, expr.right))
+    is_count = isinstance(expr.left, tree.Apply) and expr.left.function.text == "count"
+    never_negative = is_count and right == "0" and expr.operator in (">=", "<")
+    return never_negative or (left == right and expr.operator in ("==", "!=", "<", "<=", ">", ">=", "implies"))
+
+
+def _hidden_allows(module: Module) -> None:
+    denials = [
+        (owner, rule, grant)
+        for owner in module.with_policies()
+        for rule in owner.document.entries()
+        if _is_unconditional_deny(rule)
+        for _, grants in _grants(owner, rule)
+        for grant in grants
+    ]
+    for rule in module.document.entries():
+        for node, grants in _grants(module, rule) if getattr(rule, "allows", False) else ():
+            hiders = [next((denial for denial in denials if _covers(denial[2], grant)), None) for grant in grants]
+            if hiders and all(hiders) and hiders[0]:
+                owner, denial, _ = hiders[0]
+                place = f"{owner.file.path}:{owner.file.position(denial.span.start)[0]}"
+                message = f"this allows nothing, since `{one_line(owner.file.text, denial.span)}` wins"
+                module.warn("hidden-allow", node.span, message, f"`deny` always wins; it is at {place}")
+
+
+def _is_unconditional_deny(rule: tree.Syntax) -> bool:
+    match rule:
+        case tree.Permission(allows=False, action=action):
+            return action.where is None
+        case tree.FileRule(allows=False, where=None) | tree.RowRule(allows=False, where=None):
+            return True
+    return isinstance(rule, tree.HelpRule) and not rule.allows
+
+
+def _grants(module: Module, rule: tree.Syntax) -> Iterator[tuple[tree.Syntax, list[Grant]]]:
+    """Each written pattern of a rule, with all that it stands for."""
+    match rule:
+        case tree.Permission(action=action):
+            for pattern in action.patterns:
+                if action.kind == "tool" and (kind := tool_kind(module, pattern)):
+                    yield pattern, [("tool kind", kind)]
+                else:
+                    yield pattern, [(action.kind, text) for text, _ in literal_texts(module, pattern)]
+        case tree.FileRule(operation=operation, patterns=patterns):
+            operations = ("create", "edit", "delete") if operation == "change" else (operation,)
+            for pattern in patterns:
+                yield pattern, [(each, text) for text, _ in literal_texts(module, pattern) for each in operations]
+        case tree.RowRule(operation=operation, table=table, columns=columns):
+            yield rule, [(f"{operation} {table.text}", name) for name in [word.text for word in columns] or ["**"]]
+        case tree.HelpRule(kinds=kinds):
+            yield from ((kind, [("intervention", kind.text)]) for kind in kinds)
+
+
+def _covers(denied: Grant, allowed: Grant) -> bool:
+    if denied[0] == "tool" and allowed[0] == "tool kind":
+        return denied[1] in ("*", "**")
+    return denied[0] == allowed[0] and pattern_covers(denied[0], denied[1], allowed[1])

@@ -1,0 +1,97 @@
+"""Analysing a file together with the policies that it uses."""
+
+import os
+
+from contractlang.analysis.declarations import Declarations
+from contractlang.analysis.lints import lint
+from contractlang.analysis.module import Module
+from contractlang.analysis.rules import check_rules
+from contractlang.analysis.structure import check_structure
+from contractlang.model.diagnostics import Diagnostic, SourceFile, Span
+from contractlang.model.errors import ContractError
+from contractlang.model.protocols import Sources
+from contractlang.syntax import tree
+from contractlang.syntax.parser import parse
+
+MOST_USE_DEPTH = 32
+
+
+def analyse(path: str, sources: Sources) -> Module:
+    """Raises `ContractError` only when the file itself cannot be read; all else is in the diagnostics."""
+    return _Loader(sources).load(path)
+
+
+def all_diagnostics(module: Module) -> list[Diagnostic]:
+    """A file's diagnostics, and the errors in its policies."""
+    policies = module.with_policies()[1:]
+    return module.diagnostics + [found for used in policies for found in used.diagnostics if found.severity == "error"]
+
+
+class _Loader:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._loaded: dict[str, Module] = {}
+        self._loading: list[str] = []
+
+    def load(self, path: str) -> Module:
+        file = SourceFile(path, self._sources.read(path))
+        parsed = parse(file)
+        module = Module(file, parsed.document, parsed.has_errors, parsed.diagnostics)
+        self._loading.append(os.path.normpath(path))
+        for use in module.document.settings("use"):
+            if policy := self._policy(module, use.value):
+                _import(module, use, policy)
+            else:
+                module.lacks_a_policy = True
+        self._loading.pop()
+        check_structure(module)
+        try:
+            check_rules(module, Declarations(module, self._sources).check())
+            if not module.has_errors:
+                lint(module)
+        except RecursionError:
+            module.error("too-deep", Span(0, 0), "too many names in this file are defined through one another")
+        module.diagnostics.sort(key=lambda diagnostic: diagnostic.span)
+        return module
+
+    def _policy(self, module: Module, written: tree.Word) -> Module | None:
+        path = self._resolve(module, written)
+        if path is None:
+            return None
+        if path in self._loading:
+            circle = " uses ".join(f"`{step}`" for step in [*self._loading[self._loading.index(path) :], path])
+            module.error("use-cycle", written.span, f"these files use each other: {circle}")
+            return None
+        if len(self._loading) > MOST_USE_DEPTH:
+            module.error("too-deep", written.span, f"`use` goes deeper than the limit of {MOST_USE_DEPTH} files")
+            return None
+        try:
+            policy = self._loaded[path] = self._loaded.get(path) or self.load(path)
+        except ContractError as error:
+            module.error("bad-use", written.span, str(error))
+            return None
+        if policy.document.header and not policy.is_policy:
+            module.error("bad-use", written.span, f"`{written.text}` is a contract, and only a policy can be used")
+        elif policy.has_errors:
+            fault = next(found for found in policy.diagnostics if found.severity == "error")
+            module.error("bad-use", written.span, f"`{written.text}` has an error", f"the first is at {fault}")
+        return policy
+
+    def _resolve(self, module: Module, written: tree.Word) -> str | None:
+        library = self._sources.library()
+        if written.text in library:
+            return written.text
+        if written.text.startswith("std/") or not written.text.endswith(".contract"):
+            message = f"`{written.text}` is neither in the standard library nor a `.contract` file"
+            module.unknown("bad-use", written.span, written.text, message, library)
+            return None
+        return os.path.normpath(os.path.join(os.path.dirname(module.file.path), written.text))
+
+
+def _import(module: Module, use: tree.Setting, policy: Module) -> None:
+    module.uses[use] = policy
+    module.lacks_a_policy |= policy.lacks_a_policy
+    exported = policy.imported | {name: [symbol] for name, symbol in policy.symbols.items()}
+    for name, symbols in exported.items():
+        known = module.imported.setdefault(name, [])
+        known += [symbol for symbol in symbols if symbol not in known]

@@ -1,0 +1,158 @@
+"""Checking the entries of sections."""
+
+from collections.abc import Sequence
+
+from contractlang.analysis.constants import literal_texts
+from contractlang.analysis.declarations import check_command
+from contractlang.analysis.expressions import ExpressionChecker, Scope
+from contractlang.analysis.module import Module, Symbol
+from contractlang.model import builtins
+from contractlang.model.events import INTERVENTION_KINDS, TOOL_KINDS
+from contractlang.model.observations import COMPLETION_STATES
+from contractlang.model.types import DURATION, ERROR, MONEY, NUMBER, TEXT, Type, fits
+from contractlang.patterns.shell import command_pattern
+from contractlang.syntax import tree
+
+LIMIT_TYPES = {"time": DURATION, "cost": MONEY, "tokens": NUMBER, "calls": NUMBER}
+
+
+def check_rules(module: Module, expressions: ExpressionChecker) -> None:
+    checker = _RuleChecker(module, expressions)
+    for entry in module.document.entries():
+        checker.check(entry)
+    for node in module.types:
+        if isinstance(node, tree.Apply) and node.function.text == "runs" and len(node.arguments) == 2:
+            checker.check_written_patterns("command", node.arguments[1])
+
+
+def rule_variables(module: Module, rule: tree.Syntax) -> dict[str, Type]:
+    """What the `where` of a rule sees."""
+    match rule:
+        case tree.Action(kind="tool"):
+            return {"call": builtins.CALL}
+        case tree.Action():
+            return {"call": builtins.CALL, "command": builtins.COMMAND}
+        case tree.FileRule():
+            return {"change": builtins.CHANGE}
+        case tree.RowRule(table=table):
+            return {"row": module.types.get(table, ERROR).item_type}
+    return {}
+
+
+def tool_kind(module: Module, pattern: tree.Expr) -> str | None:
+    """The portable kind that a pattern of a `tool` rule names, unless the file gives that name another meaning."""
+    if isinstance(pattern, tree.Name) and pattern.text in TOOL_KINDS:
+        return None if pattern.text in module.symbols else pattern.text
+    return None
+
+
+class _RuleChecker:
+    def __init__(self, module: Module, expressions: ExpressionChecker) -> None:
+        self._module = module
+        self._expressions = expressions
+
+    def check(self, entry: tree.Syntax) -> None:
+        match entry:
+            case tree.Clause(condition=condition) | tree.TriggerRule(condition=condition):
+                self._expressions.condition(condition, {})
+            case tree.Permission(action=action) | tree.Approve(action=action) | tree.NeverRetryRule(action=action):
+                self._patterns(action.kind, action.patterns)
+                self._where(action, action.where)
+            case tree.FileRule(patterns=patterns, where=where):
+                self._patterns("file", patterns)
+                self._where(entry, where)
+            case tree.Ignore(patterns=patterns):
+                self._patterns("file", patterns)
+            case tree.RowRule():
+                self._row_rule(entry)
+            case tree.HelpRule():
+                self._help_rule(entry)
+            case tree.LimitRule(figure=figure, most=most):
+                self._expressions.expect(most, LIMIT_TYPES[figure.text], {})
+            case tree.PassOn(states=states):
+                self._choose(states, "completion state", COMPLETION_STATES)
+            case tree.RetryRule(most=most):
+                self._whole_number(most)
+            case tree.RollbackRule(command=command):
+                check_command(self._module, command)
+            case tree.DiscloseRule(texts=texts):
+                self._disclosed(texts)
+
+    def check_written_patterns(self, kind: str, pattern: tree.Expr) -> None:
+        for text, literal in literal_texts(self._module, pattern):
+            if fault := _pattern_fault(kind, text):
+                self._module.error("bad-pattern", (literal or pattern).span, fault)
+
+    def _patterns(self, kind: str, patterns: list[tree.Expr]) -> None:
+        module = self._module
+        for pattern in patterns:
+            if kind == "tool" and tool_kind(module, pattern):
+                continue
+            known = [symbol.name for symbol in module.visible()]
+            if kind == "tool" and isinstance(pattern, tree.Name) and pattern.text not in known:
+                if not module.lacks_a_policy:
+                    message = f"`{pattern.text}` is no kind of tool, and a tool's own name goes in quotes"
+                    module.unknown("unknown-value", pattern.span, pattern.text, message, [*TOOL_KINDS, *known])
+                continue
+            found = self._expressions.infer(pattern, {})
+            if not fits(found, TEXT) and not fits(found, builtins.TEXTS):
+                module.error("type-mismatch", pattern.span, f"a pattern is a text or a list of texts, not `{found}`")
+            self.check_written_patterns(kind, pattern)
+
+    def _where(self, rule: tree.Syntax, where: tree.Where | None) -> None:
+        if where:
+            variables = rule_variables(self._module, rule).items()
+            scope: Scope = {
+                name: Symbol(name, "variable", self._module, rule.span, type=kind) for name, kind in variables
+            }
+            self._expressions.condition(where.condition, scope)
+
+    def _row_rule(self, rule: tree.RowRule) -> None:
+        module = self._module
+        table = self._expressions.infer(rule.table, {})
+        symbol = module.bindings.get(rule.table)
+        if table is not ERROR and (table.kind != "table" or symbol is None or symbol.kind != "source"):
+            module.error("type-mismatch", rule.table.span, f"`{rule.table.text}` is not a table in `evidence`")
+        if rule.columns and rule.operation != "update":
+            message = f"`{rule.operation}` is about whole rows, and takes no columns"
+            module.error("bad-rule", rule.columns[0].span, message)
+        elif table.kind == "table" and not table.item_type.is_open:
+            self._choose(rule.columns, f"column of `{rule.table.text}`", list(table.item_type.fields))
+        self._where(rule, rule.where)
+
+    def _help_rule(self, rule: tree.HelpRule) -> None:
+        self._choose(rule.kinds, "kind of intervention", INTERVENTION_KINDS)
+        if rule.most and not rule.allows:
+            self._module.error("bad-rule", rule.most.span, "`deny` takes no `at most`", "write `allow … at most`")
+        elif rule.most:
+            self._whole_number(rule.most)
+
+    def _disclosed(self, texts: tree.Expr) -> None:
+        found = self._expressions.infer(texts, {})
+        item = found.item_type if found.is_list else found
+        if not (found.is_list or found.is_dynamic) or item.kind in ("record", "list", "bool"):
+            advice = "name each item by a field, as in `[x.id for x in …]`"
+            self._module.error("type-mismatch", texts.span, f"expected a list of texts, found `{found}`", advice)
+
+    def _choose(self, words: list[tree.Word], what: str, choices: Sequence[str]) -> None:
+        for word in words:
+            if word.text not in choices:
+                self._module.unknown("unknown-value", word.span, word.text, f"`{word.text}` is no {what}", choices)
+
+    def _whole_number(self, number: tree.Literal) -> None:
+        if not isinstance(number.value, int):
+            self._module.error("bad-rule", number.span, "`at most` takes a whole number")
+
+
+def _pattern_fault(kind: str, text: str) -> str | None:
+    """Why a pattern could never match, if it could not: a `deny` that matches nothing would pass everything."""
+    if not text.strip():
+        return "this pattern is empty"
+    if kind == "host" and "/" in text:
+        return f"`{text}` is not a host; leave out the scheme and the path"
+    if kind == "command":
+        try:
+            command_pattern(text)
+        except ValueError as error:
+            return str(error)
+    return None

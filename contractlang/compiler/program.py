@@ -1,0 +1,123 @@
+"""A checked contract, with its policies, to a `Program`."""
+
+import hashlib
+from collections.abc import Iterator
+
+from contractlang.analysis.module import Module, Symbol
+from contractlang.compiler.checks import CheckWriter
+from contractlang.compiler.expressions import Lowering
+from contractlang.compiler.shapes import shape_schema, type_schema
+from contractlang.model import builtins
+from contractlang.model.checks import SECTIONS, Deduction, Param, Program, Rollback, Rubric, Source, Trigger
+from contractlang.model.observations import COMPLETION_STATES
+from contractlang.syntax import tree
+
+DEFAULT_TIMEOUT = 600
+DEFAULT_PASS_ON = ("verified", "qualified")
+
+
+def compile_program(root: Module) -> Program:
+    """INVARIANT: neither the file nor any of its policies has an error."""
+    assert root.document.header is not None
+    modules = root.with_policies()
+    files = {path: text for module in modules for path, text in _texts(module)}
+    program = Program(
+        name=root.document.header.name.text,
+        is_policy=root.is_policy,
+        path=root.file.path,
+        digest="sha256:" + hashlib.sha256("\0".join(files.values()).encode(errors="replace")).hexdigest(),
+        files=files,
+        version=root.document.setting("version"),
+        consequence=root.document.setting("consequence") or "low",
+        unit=root.document.setting("unit"),
+        params={},
+        shapes={symbol.name: shape_schema(symbol) for symbol in root.visible() if symbol.kind == "shape"},
+        lets={},
+        sources={},
+        rubrics={},
+        checks=(),
+        triggers=(),
+        pass_on=_pass_on(modules),
+        rollback=next(_rollbacks(modules), None),
+        escalate_to=tuple(e.whom.text for m in modules for e in m.document.entries() if isinstance(e, tree.EscalateTo)),
+        reads_outputs=any(map(_reads_outputs, modules)),
+    )
+
+    def key_of(symbol: Symbol) -> str:
+        return symbol.name if symbol.module is root else f"{symbol.module.file.path}:{symbol.name}"
+
+    checks, triggers = [], []
+    for module in modules:
+        lowering = Lowering(module, key_of)
+        for symbol in module.symbols.values():
+            _declare(program, key_of(symbol), symbol, lowering)
+        checks += CheckWriter(module, lowering, key_of).write()
+        for entry in module.document.entries("failure"):
+            if isinstance(entry, tree.TriggerRule):
+                line, _ = module.file.position(entry.span.start)
+                triggers.append(Trigger(entry.state, lowering.lower(entry.condition), module.file.path, line))
+    checks.sort(key=lambda check: SECTIONS.index(check.section))
+    return program._replace(checks=tuple(checks), triggers=tuple(triggers))
+
+
+def _texts(module: Module) -> list[tuple[str, str]]:
+    return [(module.file.path, module.file.text), *module.schema_texts.items()]
+
+
+def _declare(program: Program, key: str, symbol: Symbol, lowering: Lowering) -> None:
+    match symbol.declaration:
+        case tree.LetDecl(value=value):
+            program.lets[key] = lowering.lower(value)
+        case tree.ParamDecl(type=tree.TypeExpr() as written, default=default):
+            schema = type_schema(symbol.module, written)
+            program.params[key] = Param(
+                symbol.name, lowering.text(written), schema, lowering.lower(default) if default else None
+            )
+        case tree.SourceDecl() as source:
+            program.sources[key] = _source(symbol.module, source, lowering)
+        case tree.RubricDecl(text=text, deductions=deductions):
+            listed = tuple(Deduction(deduction.points.value, deduction.text.text) for deduction in deductions)
+            program.rubrics[key] = Rubric(symbol.name, text.text, listed)
+
+
+def _source(module: Module, declared: tree.SourceDecl, lowering: Lowering) -> Source:
+    query, key, shape = map(declared.option, ("query", "key", "as"))
+    source = Source(
+        declared.name.text,
+        declared.kind,
+        query=query.words[0].text if query else None,
+        key=tuple(word.text for word in key.words) if key else (),
+        schema=type_schema(module, shape.type, as_rows=declared.kind == "table") if shape and shape.type else None,
+    )
+    if isinstance(origin := declared.origin, tree.Command):
+        return source._replace(command=origin.script.text, timeout=float(origin.seconds or DEFAULT_TIMEOUT))
+    return source._replace(path=lowering.lower(origin))
+
+
+def _pass_on(modules: list[Module]) -> tuple[str, ...]:
+    """A policy can only tighten, so a state passes only if every file that has a say lets it."""
+    stated = [[e for e in module.document.entries("failure") if isinstance(e, tree.PassOn)] for module in modules]
+    lists = [[state.text for state in rule.states] for rules in stated for rule in rules]
+    if not stated[0]:
+        lists.append(list(DEFAULT_PASS_ON))
+    return tuple(state for state in COMPLETION_STATES if all(state in states for states in lists))
+
+
+def _rollbacks(modules: list[Module]) -> Iterator[Rollback]:
+    for module in modules:
+        for entry in module.document.entries("recovery"):
+            if isinstance(entry, tree.RollbackRule):
+                yield Rollback(entry.command.script.text, float(entry.command.seconds or DEFAULT_TIMEOUT))
+
+
+def _reads_outputs(module: Module) -> bool:
+    for node, found in module.types.items():
+        if isinstance(node, tree.Member) and node.field.text == "output":
+            if module.types[node.owner] is not builtins.RUN:
+                return True
+        elif isinstance(node, tree.Index):
+            if module.types[node.owner] is builtins.CALL:
+                return True
+        elif found.item is builtins.PAGE or found is builtins.AGENCY or found.kind == "rubric":
+            return True
+    return False
