@@ -1,0 +1,21 @@
+"""`contract compile`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from contractlang.cli.options import ContractFile
+from contractlang.cli.output import emit
+
+
+def command(
+    file: ContractFile, out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+) -> None:
+    """Write a contract's JSON Schemas and its compiled checks."""
+    from contractlang.engine.loading import load_checks
+    from contractlang.engine.schemas import compiled_files
+
+    for name, text in compiled_files(load_checks(file)).items():
+        emit(text, out / name)
+        emit(f"{out / name}\n")

@@ -1,0 +1,139 @@
+"""The parts of one run, and finding them in a folder or in flags."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from contractlang.evidence.readings import Execution
+from contractlang.evidence.transcripts import read_transcript
+from contractlang.evidence.workspace.changes import HANDOFF_FILES
+from contractlang.evidence.workspace.folders import FolderPair
+from contractlang.evidence.workspace.states import Workspace
+from contractlang.model.errors import ContractError
+from contractlang.model.events import Transcript
+from contractlang.model.observations import GitState, Leftover, Request, RunFacts, Side
+from contractlang.model.values import Unknown
+
+NO_TRANSCRIPT = Unknown("there is no transcript", "a transcript: `events.jsonl` in the run folder, or `--transcript`")
+_NEEDS_RECORDING = "a run begun with `contract start` or `contract run`"
+
+Executor = Callable[[Request, Side, Mapping[str, str]], Execution | Unknown]
+"""Gives the result of an evidence command, by running it or from a record. The mapping holds the parameters."""
+
+
+def not_executed(request: Request, side: Side, variables: Mapping[str, str]) -> Unknown:
+    return Unknown(f"the command of `{request.name}` was not run", "`--execute`, which runs it in a temporary copy")
+
+
+@dataclass(slots=True)
+class Run:
+    """Every part is optional, and is read only when a check asks for it."""
+
+    name: str
+    facts: RunFacts = field(default_factory=RunFacts)
+    transcript: Callable[[bool], Transcript] | None = None
+    """Reads the transcript, with or without the outputs of calls."""
+    handoff: Callable[[], tuple[bytes, str]] | None = None
+    """Reads a handoff that was given apart from workspace and transcript: its content, and where it is from."""
+    workspace: Workspace = field(default_factory=lambda: FolderPair(None, None))
+    executor: Executor = not_executed
+    git: Mapping[Side, GitState] = field(default_factory=dict)
+    leftovers: list[Leftover] | Unknown = field(
+        default_factory=lambda: Unknown("processes were not watched", _NEEDS_RECORDING)
+    )
+    own_paths: tuple[str, ...] | None = None
+    """Where the contract's files lie in the workspace, if that was recorded."""
+    pinned: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    """Parts of a run that are named one by one. They win over those of a run folder."""
+
+    transcript: Path | None = None
+    handoff: Path | None = None
+    before: Path | None = None
+    after: Path | None = None
+
+
+def open_run(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack) -> Run:
+    """`path` is a run folder or a transcript. Temporary copies live until `cleanup` closes."""
+    if path is not None and str(path) != "-" and not path.exists():
+        raise ContractError(f"{path}: no such file or folder")
+    is_folder = path is not None and path.is_dir()
+    found = _parts_of_folder(path) if path and is_folder else Parts(transcript=path)
+    transcript, handoff = parts.transcript or found.transcript, parts.handoff or found.handoff
+    before, after = parts.before or found.before, parts.after or found.after
+    for folder in filter(None, (before, after)):
+        if not folder.is_dir():
+            raise ContractError(f"{folder}: {'is not a folder' if folder.exists() else 'no such folder'}")
+    run = Run(str(path or after or transcript or before or handoff), workspace=FolderPair(before, after))
+    if path and is_folder and (facts := _one_of(path, ["run.yaml", "run.yml"])):
+        from contractlang.evidence.run_facts import read_run_facts
+
+        run.facts = read_run_facts(facts)
+    if transcript:
+        run.transcript = lambda outputs: read_transcript(transcript, outputs=outputs)
+    if handoff:
+        run.handoff = partial(read_handoff_file, handoff)
+    if execute:
+        from contractlang.recording.copies import Copies
+
+        run.executor = Copies({"before": before, "after": after}, cleanup).execute
+    return run
+
+
+def read_handoff_file(path: Path) -> tuple[bytes, str]:
+    from contractlang.engine.sources import unreadable_file
+    from contractlang.evidence import limits
+
+    try:
+        limits.check_size(str(path), path.stat().st_size, limits.YAML_BYTES, "a handoff")
+        return path.read_bytes(), path.name
+    except OSError as error:
+        raise unreadable_file(path, error) from None
+
+
+def is_run_folder(folder: Path) -> bool:
+    return any(map(_is_part, _names(folder)))
+
+
+def _is_part(name: str) -> bool:
+    return name in ("run.yaml", "run.yml", "before", "after", *HANDOFF_FILES) or _is_transcript(name)
+
+
+def _is_transcript(name: str) -> bool:
+    return name in ("events.jsonl", "events.jsonl.gz", "events.json") or name.startswith("transcript.")
+
+
+def _parts_of_folder(folder: Path) -> Parts:
+    if not is_run_folder(folder):
+        inner = [name for name in _names(folder) if (folder / name).is_dir() and is_run_folder(folder / name)]
+        advice = "a run folder holds any of run.yaml, events.jsonl, transcript.*, handoff.yaml, before/ and after/"
+        raise ContractError(
+            f"{folder}: is not a run folder", help=f"for the runs in it, write {folder}/*" if inner else advice
+        )
+    return Parts(
+        transcript=_one_of(folder, list(filter(_is_transcript, _names(folder)))),
+        handoff=_one_of(folder, list(HANDOFF_FILES)),
+        before=_one_of(folder, ["before"]),
+        after=_one_of(folder, ["after"]),
+    )
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError as error:
+        raise ContractError(f"{folder}: cannot be listed: {(error.strerror or '').lower()}") from None
+
+
+def _one_of(folder: Path, names: list[str]) -> Path | None:
+    present = [name for name in names if os.path.lexists(folder / name)]
+    if len(present) > 1:
+        raise ContractError(f"{folder}: holds both {present[0]} and {present[1]}", help="keep the one that is meant")
+    return folder / present[0] if present else None

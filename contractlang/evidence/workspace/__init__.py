@@ -1,0 +1,1 @@
+"""The two states of a workspace, and what differs between them."""

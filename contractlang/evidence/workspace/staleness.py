@@ -1,0 +1,37 @@
+"""A test report does not say what it tested, so one that cannot be of the final state is not believed."""
+
+from collections.abc import Collection
+
+from contractlang.evidence.workspace.changes import HANDOFF_FILES
+from contractlang.model.events import Call, Transcript
+from contractlang.patterns.paths import is_outside, workspace_path
+from contractlang.patterns.shell import parse_script
+
+_TYPISTS = frozenset({"echo", "printf", "cat", "sed", "touch"})
+
+
+def stale_by_transcript(transcript: Transcript, reports: Collection[str]) -> str | None:
+    """Why the transcript casts doubt on these report files, if it does."""
+    calls = [event for event in transcript.events if isinstance(event, Call) and event.ran]
+    unchecked_edit: Call | None = None
+    for call in calls:
+        is_edit = call.kind == "edit" and call.ok is not False
+        for path in _typed_files(call, transcript.root) if call.kind == "shell" else call.paths if is_edit else ():
+            if any(path == report or (transcript.root is None and path.endswith(f"/{report}")) for report in reports):
+                return f"the agent wrote it itself at step {call.step}"
+        if call.kind == "shell":
+            unchecked_edit = None
+        elif is_edit and not (call.paths and all(_is_no_source(path, transcript.root) for path in call.paths)):
+            unchecked_edit = call
+    return None if unchecked_edit is None else f"step {unchecked_edit.step} edited a file after the last shell call"
+
+
+def _is_no_source(path: str, root: str | None) -> bool:
+    return path.rpartition("/")[2] in HANDOFF_FILES or (root is not None and is_outside(path))
+
+
+def _typed_files(call: Call, root: str | None) -> list[str]:
+    script = call.args.get("command") if isinstance(call.args, dict) else None
+    commands = parse_script(script).commands if isinstance(script, str) else ()
+    written = (path for command in commands if command.program in _TYPISTS for path in command.writes if path)
+    return [*call.paths, *(workspace_path(str(path), root, call.cwd) for path in written)]

@@ -1,0 +1,60 @@
+"""Wrapped, coloured lines for a terminal."""
+
+import os
+from typing import TextIO
+
+from rich.console import Console
+from rich.text import Text
+
+from contractlang.reports.safe_text import visible
+
+_PIPE_WIDTH = 80
+_MOST_WIDTH = 110
+
+
+class Page:
+    """Collects lines. Text is only ever added as text, never as markup."""
+
+    def __init__(self, width: int = _PIPE_WIDTH, colour: bool = False) -> None:
+        self.width = width
+        self._console = Console(
+            width=width,
+            force_terminal=colour,
+            no_color=False,
+            color_system="standard" if colour else None,
+            legacy_windows=False,
+        )
+        self._lines: list[Text] = []
+
+    @classmethod
+    def suiting(cls, stream: TextIO) -> "Page":
+        is_terminal = stream.isatty()
+        wants_colour = (is_terminal and os.environ.get("TERM") != "dumb") or bool(os.environ.get("FORCE_COLOR"))
+        width = Console(file=stream).width if is_terminal or os.environ.get("COLUMNS", "").isdigit() else _PIPE_WIDTH
+        return cls(max(40, min(width, _MOST_WIDTH)), wants_colour and not os.environ.get("NO_COLOR"))
+
+    def add(
+        self, *parts: str | tuple[str, str], lead: str | tuple[str, str] = "", hang: str | tuple[str, str] | None = None
+    ) -> None:
+        """A paragraph of plain or styled parts. `lead` opens its first line, and `hang` or spaces the others."""
+        body, first = _text(parts), _text([lead])
+        rest = Text(" " * first.cell_len) if hang is None else _text([hang])
+        room = max(self.width - max(first.cell_len, rest.cell_len), 20)
+        for place, line in enumerate(body.wrap(self._console, room, overflow="fold", tab_size=4)):
+            whole = Text.assemble(rest if place else first, line)
+            whole.rstrip()
+            self._lines.append(whole)
+
+    def gap(self) -> None:
+        if self._lines and self._lines[-1].plain:
+            self._lines.append(Text())
+
+    def render(self) -> str:
+        with self._console.capture() as captured:
+            for line in self._lines:
+                self._console.print(line, soft_wrap=True)
+        return captured.get()
+
+
+def _text(parts: "list[str | tuple[str, str]] | tuple[str | tuple[str, str], ...]") -> Text:
+    return Text.assemble(*(visible(part) if isinstance(part, str) else (visible(part[0]), part[1]) for part in parts))
