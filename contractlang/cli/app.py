@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -12,7 +13,11 @@ from contractlang.cli.output import show_error
 from contractlang.model.errors import ContractError
 
 # In the order of `--help`. Each module has a function `command`, or a group `commands`.
-COMMANDS = ("check", "lint", "explain", "compile", "events")
+COMMANDS = (
+    *("init", "brief", "start", "run", "check", "runs", "hook"),
+    *("lint", "fmt", "explain", "test", "diff", "compile", "lsp"),
+    *("stats", "events", "rubric"),
+)
 
 
 def build_app(only: str | None = None) -> typer.Typer:
@@ -20,6 +25,8 @@ def build_app(only: str | None = None) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_main)
     for name in (only,) if only in COMMANDS else COMMANDS:
+        if find_spec(f"contractlang.cli.{name}") is None:
+            continue
         module = import_module(f"contractlang.cli.{name}")
         if hasattr(module, "commands"):
             app.add_typer(module.commands, name=name)

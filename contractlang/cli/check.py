@@ -1,18 +1,14 @@
 """`contract check`."""
 
-import json
-import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from contractlang.cli.options import ContractFile, Labels, Output, SetParams, Skip, settings_from
-from contractlang.cli.output import emit, show_error
+from contractlang.cli.reporting import ReportFormat, ReportWriter, Verbose
 from contractlang.model.errors import ContractError
-
-_WORST_FIRST = (2, 1, 3, 0)
 
 
 def command(
@@ -26,9 +22,9 @@ def command(
     labels: Labels = None,
     skip: Skip = None,
     execute: Annotated[bool, typer.Option("--execute", help="Run evidence commands, in a temporary copy.")] = False,
-    format: Annotated[Literal["text", "json"], typer.Option(help="The form of the report.")] = "text",
+    format: ReportFormat = "text",
     output: Output = None,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Also list the checks that held.")] = False,
+    verbose: Verbose = False,
 ) -> None:
     """Judge runs against a contract.
 
@@ -36,7 +32,8 @@ def command(
     """
     from contractlang.engine.checking import check_run
     from contractlang.engine.loading import load_checks
-    from contractlang.engine.runs import Parts, open_run
+    from contractlang.engine.runs import Parts, open_runs
+    from contractlang.recording.last_reports import save_last_report
 
     program, settings = load_checks(file), settings_from(params, labels, skip)
     parts = Parts(transcript, handoff, before, after)
@@ -44,26 +41,14 @@ def command(
         raise ContractError("there is no run to check", help="name a run folder or a transcript")
     if runs and len(runs) > 1 and (parts != Parts() or labels):
         raise ContractError("`--transcript`, `--handoff`, `--before`, `--after` and `--label` describe one run")
-    codes, texts = [], []
+    writer = ReportWriter(format, output, verbose, several=len(runs or ()) > 1)
     for path in list[Path | None](runs or []) or [None]:
         try:
             with ExitStack() as cleanup:
-                report = check_run(program, open_run(path, parts, execute, cleanup), settings).report
+                for run in open_runs(path, parts, execute, cleanup):
+                    checked = check_run(program, run, settings)
+                    writer.add(program, checked)
+                    save_last_report(file, program, checked.report)
         except ContractError as error:
-            show_error(error)
-            codes.append(2)
-            continue
-        codes.append(report.exit_code)
-        if format == "json":
-            texts.append(json.dumps(report.to_dict(), indent=None if runs and len(runs) > 1 else 2) + "\n")
-        else:
-            from contractlang.reports.page import Page
-            from contractlang.reports.terminal import render_report
-
-            page = Page() if output else Page.suiting(sys.stdout)
-            texts.append("\n" * bool(texts) + render_report(report, program, page, verbose))
-        if output is None:
-            emit(texts[-1])
-    if output and texts:
-        emit("".join(texts), output)
-    raise typer.Exit(min(codes, key=_WORST_FIRST.index))
+            writer.add_error(str(path), error)
+    raise typer.Exit(writer.finish())

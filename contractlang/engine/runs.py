@@ -1,7 +1,7 @@
 """The parts of one run, and finding them in a folder or in flags."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -58,6 +58,11 @@ class Parts:
     handoff: Path | None = None
     before: Path | None = None
     after: Path | None = None
+
+
+def open_runs(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack) -> Iterator[Run]:
+    """Every run at `path`."""
+    yield open_run(path, parts, execute, cleanup)
 
 
 def open_run(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack) -> Run:
