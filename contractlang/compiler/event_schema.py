@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from contractlang.compiler.shapes import DIALECT, Schema
-from contractlang.evidence.transcripts.tools import _COMMON_WORDS, _EDITORS, KINDS
+from contractlang.evidence.transcripts.tools import KIND_DEPENDS_ON_ARGUMENTS, KINDS
 from contractlang.model.checks import Action, AllowActions, DenyAction, Limit, Node, Program
 from contractlang.model.values import Unknown
 from contractlang.patterns.globs import glob_to_regex
@@ -67,7 +67,7 @@ def _names(program: Program, action: Action, surely: bool) -> Schema:
             choices.append(_has("tool", {"type": "string", "pattern": f"^(?:{pattern})$"}))
     if action.kinds:
         tools = sorted(tool for tool, kind in KINDS.items() if kind in action.kinds)
-        by_name = _has("tool", {"enum": tools if surely else tools + sorted({*_COMMON_WORDS, *_EDITORS})})
+        by_name = _has("tool", {"enum": tools if surely else tools + sorted(KIND_DEPENDS_ON_ARGUMENTS)})
         choices += [_has("kind", {"enum": list(action.kinds)}), by_name | {"not": _has("kind", {"type": "string"})}]
     return {"anyOf": choices} if choices else {"not": {}}
 

@@ -1,7 +1,7 @@
 """What every reader shares: steps, pairing results with calls, subagents' places, usage and gaps."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -39,6 +39,7 @@ class Builder:
         self._totals: dict[Hashable, tuple[int, int | Decimal]] = {}
         self._gaps: list[str] = []
         self._just_refused = False
+        self._unknown_figures: set[str] = set()
 
     def at(self, time: Any) -> None:
         seconds = seconds_at(time)
@@ -83,6 +84,12 @@ class Builder:
             first.parallel = call.parallel = True
         self._just_refused = False
         return self._add(call)
+
+    def revise(self, call: Call, args: dict[str, Any]) -> None:
+        """The arguments that a call really ran with, where they are not those of its request."""
+        check_nesting(args)
+        actual = make_call(0, call.tool, args, root=self.root, cwd=self.cwd)
+        call.kind, call.args, call.paths, call.cwd = actual.kind, actual.args, actual.paths, actual.cwd
 
     def take(self, key: Hashable) -> Call | None:
         """The call that a result belongs to. Ids get reused, so it is the latest unanswered one."""
@@ -129,6 +136,11 @@ class Builder:
     def usage(self, tokens: int | None, cost: int | Decimal | None = None) -> Usage:
         return self._add(Usage(0, tokens, cost))
 
+    def unknown_usage(self, figures: tuple[str, ...] = ("tokens", "cost")) -> None:
+        """Something spent an amount that is not told. The rest would pass for the total, so it is left out too."""
+        if not self.options.is_too_early(self.time):
+            self._unknown_figures.update(figures)
+
     def running_total(
         self, key: Hashable, tokens: int | None, cost: int | Decimal | None = None, *, counts: bool = True
     ) -> None:
@@ -145,6 +157,11 @@ class Builder:
         if reason not in self._gaps and not self.options.is_too_early(about.time if about else self.time):
             self._gaps.append(reason)
 
+    def note_unlogged_subagents(self, logged: Container[Call] = ()) -> None:
+        for event in self._places:
+            if isinstance(event, Call) and event.kind == "delegate" and event.ran and event not in logged:
+                self.gap(f"the calls of the subagent that `{event.tool}` started are missing", about=event)
+
     def drop(self, event: Event | None) -> None:
         if event is not None:
             self._places.pop(event, None)
@@ -152,6 +169,12 @@ class Builder:
     def finish(self, format: str, records: set[str], *, may_lack_prompt: bool = False) -> Transcript:
         """With `may_lack_prompt`, an empty message stands in for the prompt if a later one would be taken for it."""
         events = sorted(self._places, key=self._places.__getitem__)
+        for figure in self._unknown_figures:
+            for event in events:
+                if isinstance(event, Usage):
+                    setattr(event, figure, None)
+        if "tokens" in self._unknown_figures:
+            records = records - {"usage"}
         if may_lack_prompt:
             turns = [event for event in events if isinstance(event, Call | Message)]
             by_person = [isinstance(event, Message) and event.role == "user" for event in turns]

@@ -88,6 +88,9 @@ def _script(tool: str, args: dict[str, Any]) -> str | None:
         # Polling and control keys start nothing. Other input may go to a shell, or to any other program.
         typed = "".join(str(args.get(key) or "") for key in ("chars", "input", "command"))
         return "" if re.fullmatch(r"[\x00-\x20]*|C-[a-z]", typed) else None
+    if isinstance(keys := args.get("keystrokes"), str):
+        # A line that is not entered yet may be completed by the next call.
+        return "" if re.fullmatch(r"\s*|C-[a-z]", keys) else keys if keys.endswith("\n") else None
     for key in ("command", "cmd", "script"):
         value = args.get(key)
         if isinstance(value, str):

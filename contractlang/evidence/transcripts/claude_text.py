@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from contractlang.model.events import Call
+
 INTERRUPT = "[Request interrupted by user"
 
 _INJECTED_TAGS = (
@@ -31,6 +33,14 @@ _REFUSED_BY_RULE = re.compile(
     r"|(?:File|Path) is in a directory that is denied by your permission settings",
     re.DOTALL,
 )
+# Whatever might be a program's complaint. A call that ran must never pass for one that was refused.
+_MAY_BE_A_FAULT = re.compile(
+    r"(?-i:\bE[A-Z]{3,}\b)|^\W|^(?:File|Path|Command|Shell|Cell|Notebook|Tool|Found|String|No changes|The)\b|\n.*\n"
+    r"|error|exception|fail|exit|abort|interrupt|cancel|kill|signal|time[d ]*out|invalid|cannot|can't|could ?n[o']t"
+    r"|unable|not (?:found|exist|in|a\b)|no such|denied|exceed|too (?:large|long|many)|modified|sandbox|closed|undefined",
+    re.IGNORECASE,
+)
+_NAMES_A_RULE = re.compile(r"\b(?:hook|policy|blocked|contract)\b", re.IGNORECASE)
 _ANSWER = re.compile(r'""="(.*?)"(?=, ""=|\.(?: |$)| selected preview| user notes|$)', re.DOTALL)
 
 
@@ -63,6 +73,16 @@ def refuser(error: str, denial_kind: Any, details: Any) -> str | None:
     if "reject" in kind or details == "User rejected tool use" or _REFUSED_BY_PERSON.match(error):
         return "person"
     return "rule" if _REFUSED_BY_RULE.match(error) else None
+
+
+def refuser_in_own_words(error: str, call: Call, version: Any) -> str | None:
+    """A refusal may hold nothing but its reason. That shows only for tools whose own faults have a known wording."""
+    release = re.match(r"(\d{1,4})\.(\d{1,4})", str(version))
+    marks_exit_codes = release is not None and (int(release[1]), int(release[2])) >= (2, 1)
+    asks_first = call.tool in ("Edit", "MultiEdit", "Write", "ExitPlanMode", "AskUserQuestion")
+    if not error or _MAY_BE_A_FAULT.search(error) or not (asks_first or (call.tool == "Bash" and marks_exit_codes)):
+        return None
+    return "rule" if _NAMES_A_RULE.search(error) else "person"
 
 
 def answers_in(result: str, details: Any, args: Any) -> str | None:

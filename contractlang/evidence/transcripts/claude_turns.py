@@ -105,6 +105,8 @@ class Turns:
         facts = details if isinstance(details, dict) else {}
         failed = bool(block.get("is_error")) or text.startswith("<tool_use_error>")
         refuser = claude_text.refuser(text, record.get("toolDenialKind"), details) if failed else None
+        if failed and not refuser and not facts and not record.get("toolDenialKind"):
+            refuser = claude_text.refuser_in_own_words(text, call, record.get("version"))
         if refuser:
             builder.deny(call, text, by=refuser)
         elif call.kind == "ask" and not failed:

@@ -40,7 +40,7 @@ def read(source: Source, options: Options) -> Transcript:
             elif is_finished:
                 # A turn that failed spent an amount that it does not tell.
                 builder.usage(None)
-                records.discard("usage")
+                builder.unknown_usage()
     _add_items(builder, items)
     if not is_finished:
         builder.gap("it ends before its turn does")

@@ -40,6 +40,15 @@ def _is_codex_exec(record: Object) -> bool:
     return record.get("type") in ("thread.started", "turn.started", "item.started", "item.completed")
 
 
+def _is_gemini_session(record: Object) -> bool:
+    return "sessionId" in record and "projectHash" in record
+
+
+def _is_gemini_stream(record: Object) -> bool:
+    kind = record.get("type")
+    return (kind == "init" and "session_id" in record) or (kind == "tool_use" and "tool_id" in record)
+
+
 def _is_chat(record: Object) -> bool:
     if "role" in record:
         return "content" in record or "tool_calls" in record
@@ -59,6 +68,8 @@ FORMATS: tuple[tuple[str, Callable[[Object], bool]], ...] = (
     ("codex_rollout", _is_codex_rollout),
     ("codex_exec", _is_codex_exec),
     ("native", _is_native),
+    ("gemini_session", _is_gemini_session),
+    ("gemini_stream", _is_gemini_stream),
     ("openai_chat", _is_chat),
     ("native", _is_mistyped_native),
 )
