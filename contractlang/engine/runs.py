@@ -48,6 +48,8 @@ class Run:
     """Where the contract's files lie in the workspace, if that was recorded."""
     pinned: bool = False
     warnings: tuple[str, ...] = ()
+    folder: Path | None = None
+    """The run folder, or the folder of the recorded run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,7 @@ def open_run(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack)
         if not folder.is_dir():
             raise ContractError(f"{folder}: {'is not a folder' if folder.exists() else 'no such folder'}")
     run = Run(str(path or after or transcript or before or handoff), workspace=FolderPair(before, after))
+    run.folder = path if is_folder else None
     if path and is_folder and (facts := _one_of(path, ["run.yaml", "run.yml"])):
         from contractlang.evidence.run_facts import read_run_facts
 
