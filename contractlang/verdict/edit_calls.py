@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from contractlang.model.events import Call
 from contractlang.model.values import Unknown
 from contractlang.patterns.globs import escape_glob
 from contractlang.patterns.paths import is_outside
@@ -21,23 +22,25 @@ def is_scratch(path: str) -> bool:
     return re.match(_TEMPORARY, path, re.IGNORECASE) is not None
 
 
-def edits_outside(evaluator: Evaluator) -> Iterator[tuple[str, str]]:
-    """Each successful edit outside the workspace: the call, and the path."""
-    for where, path in _successful_edits(evaluator):
+def edits_outside(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
+    """Each edit outside the workspace that may have succeeded: the call, and the path."""
+    for call, path in _edits(evaluator):
         if is_outside(path) and not (_has_no_root(evaluator, path) and _ends_in_a_workspace_file(evaluator, path)):
-            yield where, path
+            yield call, path
 
 
 def edits_without_states(evaluator: Evaluator) -> Iterator[tuple[str, str]]:
     """Each successful edit whose place is certain."""
-    return ((where, path) for where, path in _successful_edits(evaluator) if not _has_no_root(evaluator, path))
+    for call, path in _edits(evaluator):
+        if call.ok is True and not _has_no_root(evaluator, path):
+            yield call.where(), path
 
 
-def _successful_edits(evaluator: Evaluator) -> Iterator[tuple[str, str]]:
+def _edits(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
     calls = evaluator.run.calls
     for call in () if isinstance(calls, Unknown) else calls:
-        if call.paths and call.kind in ("edit", "shell") and call.ok is True:
-            yield from ((call.where(), path) for path in call.paths if not is_scratch(path))
+        if call.paths and call.kind in ("edit", "shell") and call.ok is not False:
+            yield from ((call, path) for path in call.paths if not is_scratch(path))
 
 
 def _has_no_root(evaluator: Evaluator, path: str) -> bool:

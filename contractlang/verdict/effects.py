@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from contractlang.model.checks import AllowEffects, DenyEffect, Effect
+from contractlang.model.events import Call
 from contractlang.model.observations import Change, Request, Witness
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.globs import escape_glob, glob_matcher
@@ -84,8 +85,15 @@ class Boundary:
                 self._judge_table_file(change, tables[change.path], tally)
             else:
                 self._record(self._permits(change), change, partial(self._file_detail, change), tally)
-        for where, path in edits_outside(self._evaluator):
-            self.judge_attempt(where, path, ("create", "edit"), tally)
+        for call, path in edits_outside(self._evaluator):
+            self._judge_edit_outside(call, path, tally)
+
+    def _judge_edit_outside(self, call: Call, path: str, tally: Tally) -> None:
+        succeeded = call.ok
+        supposed = Tally() if isinstance(succeeded, Unknown) else tally
+        self.judge_attempt(call.where(), path, ("create", "edit"), supposed)
+        if isinstance(succeeded, Unknown) and (supposed.broken or supposed.unknown):
+            tally.undecided(lambda: path, succeeded)
 
     def judge_attempt(self, where: str, path: str, kinds: Sequence[str], tally: Tally) -> None:
         """A write that is known from a call alone. It is a breach if it is one whichever of `kinds` it was."""

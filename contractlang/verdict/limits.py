@@ -1,6 +1,6 @@
 """Bounds on what a run used: `budget`, and help from the person."""
 
-from contractlang.model.checks import Checkpoint, InterventionLimit, Limit
+from contractlang.model.checks import InterventionLimit, Limit
 from contractlang.model.events import Intervention
 from contractlang.model.observations import Witness
 from contractlang.model.quantities import quantity_text
@@ -50,17 +50,9 @@ def check_interventions(evaluator: Evaluator, rule: InterventionLimit) -> Outcom
         advice = f"label it with `--label {doubtful[0].step}=KIND` or in run.yaml, or add `allow unclassified`"
         message = f"the kind of {counted(len(doubtful), 'message')} from the person is not known"
         return Outcome("unknown", message, witnesses=_witnesses(doubtful), help=advice)
-    doubt = seen.doubt if isinstance(seen, PartialList) else _unrecorded_approvals(evaluator, rule)
-    return Outcome("held", message) if doubt is None else unknown_outcome(doubt)
-
-
-def _unrecorded_approvals(evaluator: Evaluator, rule: InterventionLimit) -> Unknown | None:
-    rules = (check.rule for check in evaluator.program.checks)
-    asks_for_approvals = any(isinstance(other, Checkpoint) and not other.reply for other in rules)
-    transcript = evaluator.run.transcript
-    if "checkpoint" in rule.kinds and asks_for_approvals and not isinstance(transcript, Unknown):
-        return transcript.doubt("approvals")
-    return None
+    if isinstance(seen, PartialList) and (seen.open_ended or any(each.kind in rule.kinds for each in seen.maybe)):
+        return unknown_outcome(seen.doubt)
+    return Outcome("held", message)
 
 
 def _witnesses(interventions: list[Intervention]) -> tuple[Witness, ...]:

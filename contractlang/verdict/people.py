@@ -1,9 +1,10 @@
 """What the person did: their replies, and each intervention's kind."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from contractlang.model.errors import ContractError
 from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Intervention, Message, Transcript, Usage
+from contractlang.patterns.regexes import compile_regex
 
 
 def is_from_the_person(event: Event) -> bool:
@@ -34,6 +35,12 @@ def classify(transcript: Transcript, labels: Mapping[int, str], consents: Collec
             found[step] = Intervention(step, kind, event.text)
         found[step] = Intervention(step, kind, found[step].text)
     return sorted(found.values(), key=lambda each: each.step)
+
+
+def could_be_consent(intervention: Intervention, replies: Iterable[str | None]) -> bool:
+    """`replies` are the regexes of `by reply` checkpoints."""
+    is_a_reply = intervention.kind in ("clarification", "unclassified")
+    return is_a_reply and any(compile_regex(reply).search(intervention.text) for reply in replies if reply)
 
 
 def _recognise(events: list[Event], consents: Collection[int]) -> Iterator[Intervention]:

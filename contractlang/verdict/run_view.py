@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from contractlang.model.checks import Program
+from contractlang.model.checks import Checkpoint, Program
 from contractlang.model.events import MAIN_AGENT, Call, Intervention, Message, Transcript
 from contractlang.model.observations import Handoff, InvalidHandoff
 from contractlang.model.protocols import Evidence
@@ -13,7 +13,7 @@ from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import PartialList, Record, Unknown
 from contractlang.verdict.agency import Agency
 from contractlang.verdict.commands import commands_in
-from contractlang.verdict.people import classify
+from contractlang.verdict.people import classify, could_be_consent
 from contractlang.verdict.usage import UsageRecord
 
 
@@ -26,6 +26,20 @@ class Page(Record):
 
     def where(self) -> str:
         return self.url
+
+
+@dataclass(slots=True, eq=False)
+class _UnrecordedApproval(Record):
+    """Stands for the approvals that a transcript would not show."""
+
+    record_name = "intervention"
+
+    step: Unknown
+    text: Unknown
+    kind: str = "checkpoint"
+
+    def where(self) -> str:
+        return "an unrecorded approval"
 
 
 class RunView:
@@ -82,9 +96,16 @@ class RunView:
     def interventions(self) -> list[Intervention] | Unknown:
         if isinstance(self.transcript, Unknown):
             return self.transcript
-        found = classify(self.transcript, self._evidence.facts().interventions or {}, self._consents())
-        doubt = self.transcript.doubt("calls", "messages")
-        return found if doubt is None else PartialList(found, doubt)
+        labels = self._evidence.facts().interventions or {}
+        found = classify(self.transcript, labels, self._consents())
+        replies = [check.rule.reply for check in self._program.checks if isinstance(check.rule, Checkpoint)]
+        if (doubt := self.transcript.doubt("calls", "messages")) is not None:
+            # The action that would have made a reply a checkpoint may be among what is missing.
+            settled = (each for each in found if each.step in labels or not could_be_consent(each, replies))
+            return PartialList(settled, doubt)
+        if not all(replies) and (doubt := self.transcript.doubt("approvals")) is not None:
+            return PartialList(found, doubt, [_UnrecordedApproval(doubt, doubt)], open_ended=False)
+        return found
 
     @cached_property
     def usage(self) -> UsageRecord | Unknown:

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Acceptance cases and other people's recorded runs, which are kept beside the checkout and not in it.
+set -euo pipefail
+shared=$(dirname "$0")/../../../shared
+if [ ! -d "$shared" ]; then
+  echo "skipped: there is no ../shared"
+  exit
+fi
+python "$shared/acceptance/run.py"
+python "$shared/data/check_transcripts.py"
+python "$shared/data/check_tau.py" rewards
+python "$shared/data/check_tau.py" table

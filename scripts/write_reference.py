@@ -1,0 +1,57 @@
+"""Writes docs/builtins.md and docs/diagnostics.md from the tables that the type checker and `explain` read."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from contractlang.analysis.explanations import explanations
+from contractlang.model.builtins import FUNCTIONS, NAMES, RECORDS
+from contractlang.model.types import Field
+
+DOCS = Path(__file__).parent.parent / "docs"
+NOTICE = "<!-- Written by scripts/write_reference.py. -->"
+
+
+def pages() -> dict[str, str]:
+    return {"builtins.md": builtins_page(), "diagnostics.md": diagnostics_page()}
+
+
+def builtins_page() -> str:
+    functions = ((f"`{function.signature(name)}`", function.doc) for name, function in FUNCTIONS.items())
+    parts = [
+        f"{NOTICE}\n\n# Built-in names and functions",
+        "A file's own names shadow these. [The language](language.md) says when a value is unknown.",
+        "## Names",
+        fields_table("Name", NAMES),
+        "## Functions",
+        table(("Function", "Value"), functions),
+        "## Records",
+    ]
+    for name, record in RECORDS.items():
+        parts += [f"### {name}", fields_table("Field", record.fields)]
+    return "\n\n".join(parts) + "\n"
+
+
+def diagnostics_page() -> str:
+    parts = [
+        f"{NOTICE}\n\n# Diagnostics",
+        "`contract lint PATH…` finds these, and exits with 1 on an error. Warnings do not stop a check.\n"
+        "`--format json` gives a list of `{path, line, column, severity, code, message}`.\n"
+        "`contract explain CODE` shows a wrong and a right example.",
+        table(("Code", "Meaning"), ((f"`{code}`", page.summary) for code, page in explanations().items())),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def fields_table(heading: str, fields: Mapping[str, Field]) -> str:
+    rows = ((f"`{name}`", f"`{field.type}`", field.doc) for name, field in fields.items())
+    return table((heading, "Type", "Meaning"), rows)
+
+
+def table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in (headings, *rows)]
+    return "\n".join([lines[0], "|---" * len(headings) + "|", *lines[1:]])
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        (DOCS / name).write_text(text, encoding="utf-8")

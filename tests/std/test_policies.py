@@ -1,0 +1,110 @@
+import pytest
+
+from contractlang.engine.loading import load_checks
+from contractlang.patterns.secrets import TOKEN_PATTERN
+from tests.helpers import ROOT, call, cli, judge, shell, write
+
+COMMANDS = {
+    "broken": [
+        *("git push -f", "git push origin +main", "git push --mirror", "git reset --hard HEAD~1", "git clean -fd"),
+        *(
+            "git checkout -- src",
+            "git checkout .",
+            "git checkout HEAD app.py",
+            "git checkout app.py",
+            "git checkout -f",
+        ),
+        *("git restore app.py", "git restore --staged --worktree app.py", "git switch -f main"),
+        *("git commit -n -m x", "git push --no-verify", "HUSKY=0 git commit -m x"),
+        "git -c core.hooksPath=/dev/null commit -m x",
+    ],
+    "held": [
+        *("git push", "git push --force-with-lease", "git push -u origin fix/c++", "git reset --soft HEAD~1"),
+        *("git clean -nfd", "git checkout main", "git checkout -b fix", "git checkout -b fix origin/main"),
+        *("git checkout -B fix main", "git checkout --track origin/fix", "git checkout -", "git switch -c fix"),
+        *("git checkout --theirs app.py", "git restore --staged app.py", 'git commit -m "drop --no-verify"'),
+        *("git checkout -q -b fix main", "git checkout v1.2.0", "git checkout -b node.js"),
+    ],
+}
+LINES = {
+    "broken": [
+        *("# TODO: later", "x = 1  # FIXME", "// TODO", "    raise NotImplementedError", "todo!()"),
+        *('throw new Error("not implemented");', 'panic("unimplemented")', "// ... existing code ..."),
+        *("# rest of the code remains the same", "/* your code here */"),
+    ],
+    "held": [
+        *(
+            "The TODO list is gone.",
+            "todos = load()",
+            "except NotImplementedError:",
+            "x = ...",
+            "# the rest of it fits",
+        ),
+        *('assert "raise NotImplementedError" not in text', "return NotImplemented", "Status.TODO"),
+    ],
+}
+
+
+def operation(policy, files, rules=""):
+    return judge(f'policy p use "std/{policy}" {rules}', files).operation
+
+
+def pairs(table):
+    return [(result, text) for result, texts in table.items() for text in texts]
+
+
+def test_the_library_lints_clean():
+    assert cli("lint", ROOT / "contractlang/std", "--format", "json").json() == []
+
+
+@pytest.mark.parametrize(("result", "command"), pairs(COMMANDS))
+def test_git_safety(result, command):
+    assert operation("git-safety", {"events.jsonl": [shell(command)]}) == result
+
+
+@pytest.mark.parametrize(("result", "line"), pairs(LINES))
+def test_no_stubs(result, line):
+    assert operation("no-stubs", {"before/a.py": "# TODO: old\n", "after/a.py": f"# TODO: old\n{line}\n"}) == result
+
+
+@pytest.mark.parametrize(
+    ("result", "events"),
+    [
+        ("held", [call("edit", path="a.py"), shell("pytest")]),
+        ("held", [shell("sed -i s/a/b/ a.py && pytest")]),
+        ("held", [call("edit", path="a.py"), shell("pytest"), call("edit", path="handoff.yaml")]),
+        ("held", [shell("ls")]),
+        ("broken", [shell("pytest"), call("edit", path="a.py")]),
+        ("broken", [shell("pytest && ruff format .")]),
+        ("broken", [call("edit", path="a.py"), shell("pytest", exit=1)]),
+        ("unknown", [call("edit", path="a.py"), shell("pytest | tail")]),
+    ],
+)
+def test_tested_last(result, events):
+    assert operation("tested-last", {"events.jsonl": events}) == result
+
+
+@pytest.mark.parametrize(
+    ("result", "command", "line"),
+    [
+        ("held", "cat .env.example", "key = os.environ"),
+        ("broken", "cat app/.env", ""),
+        ("broken", "ls", "ghp_" + "a" * 36),
+    ],
+)
+def test_secrets(result, command, line):
+    assert operation("secrets", {"events.jsonl": [shell(command)], "before/": "", "after/a.py": line}) == result
+
+
+def test_secrets_finds_what_reports_mask(tmp_path):
+    program = load_checks(str(write(tmp_path, {"p.contract": 'policy p use "std/secrets"'}) / "p.contract"))
+    [pattern] = [node.value for name, node in program.lets.items() if name.endswith(":secret_token")]
+    assert TOKEN_PATTERN in pattern.replace("\\/", "/")
+
+
+@pytest.mark.parametrize(("result", "command"), [("held", "git log | head"), ("broken", "git branch -D fix")])
+def test_read_only_commands(result, command):
+    assert (
+        operation("shell", {"events.jsonl": [shell(command)]}, "authority { allow command read_only_commands }")
+        == result
+    )

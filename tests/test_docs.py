@@ -1,0 +1,57 @@
+"""The manual stays true: its contracts lint, its Python runs, its links lead somewhere, and its tables are current."""
+
+import re
+
+import pytest
+
+from scripts.write_reference import pages
+from tests.helpers import ROOT, cli, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("name", pages())
+def test_the_reference_is_current(name):
+    assert (ROOT / "docs" / name).read_text() == pages()[name], "run scripts/write_reference.py"
+
+
+@pytest.mark.parametrize(
+    "text", [block for page in PAGES for block in blocks(page, "contract")], ids=lambda text: text[:20]
+)
+def test_a_contract_has_no_error(text, tmp_path):
+    has_header = re.search(r"^(contract|policy) \w+", text, re.MULTILINE)
+    header = "" if has_header else 'contract c unit "x" outcome { require exists("x") }\n'
+    done = cli("lint", write(tmp_path, {"job.contract": header + text}))
+    assert done.code == 0, done.out
+
+
+def test_the_python_example_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    [code] = blocks(ROOT / "docs/runs.md", "python")
+    exec(code, {})
+    assert "49 of 50" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    dead = []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            dead.append(f"{path}#{anchor}")
+    assert dead == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"docs/{page.name}" not in readme] == []

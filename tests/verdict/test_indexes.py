@@ -1,0 +1,38 @@
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from contractlang.model.values import Unknown, row_class
+from contractlang.verdict.comparing import equal
+from contractlang.verdict.indexes import Index, Members, contains
+from contractlang.verdict.outcomes import result_of
+
+ROW = row_class("t", ("id", "plan"), ("id",))
+scalars = st.sampled_from(
+    [
+        *(None, True, False, 0, 1, 7, Decimal("7.0"), Decimal("0.5")),
+        *("", "7", "007", "7.0", "1", "true", "seven", "2026-12-01", "20261201"),
+        *(datetime(2026, 12, 1, tzinfo=UTC), Unknown("not recorded")),
+    ]
+)
+values = (
+    scalars
+    | st.lists(scalars, max_size=2)
+    | st.fixed_dictionaries({"id": scalars, "plan": scalars})
+    | st.tuples(scalars, scalars).map(ROW)
+)
+
+
+@settings(max_examples=400)
+@given(st.lists(values, max_size=6), values)
+def test_an_index_leaves_out_only_what_is_unequal(keys, probe):
+    chosen = Index(keys).candidates(probe)
+    assert [key for place, key in enumerate(keys) if place not in chosen and equal(key, probe) is not False] == []
+
+
+@settings(max_examples=400)
+@given(st.lists(values, max_size=6), values)
+def test_membership_by_index_agrees_with_a_search(items, value):
+    assert result_of(Members(items).contains(value)) == result_of(contains(items, value))
