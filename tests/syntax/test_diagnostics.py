@@ -75,15 +75,11 @@ def test_lint_as_json(tmp_path):
     assert (found["line"], found["column"], found["severity"], found["code"]) == (4, 18, "error", "unknown-name")
 
 
-WORDS = [
-    *["accept", "require", "every", "x", "in", "calls", ":", "{", "}", "(", ")", "[", "]", ",", ".", "ok", "==", "=", "let", "use", "where", "and", "not", "1", "5m", "/a/"],
-    '"a"',
-    "\n",
-]
+WORDS = 'accept require every x in calls : { } ( ) [ ] , . ok == = let use where and not 1 5m /a/ "a" \n'
 
 
 @settings(max_examples=150)
-@given(st.lists(st.sampled_from(WORDS), max_size=14))
+@given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=14))
 def test_any_text_gives_diagnostics_within_the_file(tmp_path, words):
     text = HEAD + " ".join(words)
     assert all(0 <= found.span.start <= found.span.end <= len(text) for found in lint(text, tmp_path))
