@@ -4,20 +4,24 @@ import re
 from collections.abc import Callable, Collection
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from contractlang.model.events import MAIN_AGENT, Call
-from contractlang.model.values import PartialList, Record, Unknown
-from contractlang.patterns.shell import parse_script
+from contractlang.model.values import PartialList, Record, Truth, Unknown
+from contractlang.patterns.shell import SimpleCommand, parse_script
+from contractlang.patterns.shell.words import Computed, base_name
 from contractlang.verdict.arithmetic import DECIMAL
-from contractlang.verdict.commands import Command, commands_in, script_of
+from contractlang.verdict.commands import Command, commands_in
 
 MEASURES = ("path_efficiency", "recovery_rate", "repeat_rate", "milestones", "self_checks", "parallel_rate")
 _ALIKE = Decimal("0.7")
-_PLAN_LISTS = ("todos", "plan", "items", "steps", "tasks", "task_list")
+_PLAN_LISTS = ("todos", "plan", "items", "steps", "tasks", "task_list", "milestones")
+_ONE_ITEM_TOOL = "TaskCreate"  # A plan is a row of these calls.
 
 Measure = int | Decimal | Unknown
+_Means = tuple[str, str | None]
+"""A tool, and for a shell the program."""
 
 
 class Agency(Record):
@@ -52,12 +56,21 @@ class Agency(Record):
     def recovery_rate(self) -> Measure:
         if isinstance(failures := self._failures, Unknown):
             return failures
-        last_success: dict[tuple[str, str | None], int] = {}
-        failed_tools = {call.tool for call in failures}
-        for call in self._calls:
-            if call.recorded_status == "ok" and call.tool in failed_tools:
-                last_success.update(dict.fromkeys(_means(call), call.step))
-        recovered = sum(last_success.get(_means(call)[0], 0) > call.step for call in failures)
+        last_success: dict[_Means, int] = {}
+        last_doubt: dict[_Means, tuple[int, Unknown]] = {}
+        for call in self._calls if failures else ():
+            for means, ok in _attempts(call) if call.recorded_status != "failed" else ():
+                if isinstance(ok, Unknown):
+                    last_doubt[means] = call.step, ok
+                elif ok:
+                    last_success[means] = call.step
+        recovered = 0
+        for call in failures:
+            means = _what_failed(call)
+            if last_success.get(means, 0) > call.step:
+                recovered += 1
+            elif means in last_doubt and last_doubt[means][0] > call.step:
+                return last_doubt[means][1]
         return _share(recovered, len(failures), "no call failed")
 
     @property
@@ -72,14 +85,15 @@ class Agency(Record):
 
     @property
     def milestones(self) -> Measure:
-        plans = (call.args for call in self._calls if call.kind == "plan" and isinstance(call.args, dict))
-        sizes = (_plan_size(plan.get(name)) for plan in plans for name in _PLAN_LISTS)
-        return next(filter(None, sizes), None) or self._tasks_created() or Unknown("the agent wrote no plan")
-
-    def _tasks_created(self) -> int:
-        """Some agents write a plan as one call for each item."""
-        tools = "".join("t" if call.tool == "TaskCreate" else "-" for call in self._calls)
-        return len(tools.strip("-").partition("-")[0])
+        own = [call for call in self._calls if call.agent == MAIN_AGENT and call.recorded_status != "failed"]
+        for place, call in enumerate(own):
+            if call.tool == _ONE_ITEM_TOOL:
+                return sum(1 for _ in takewhile(lambda each: each.tool == _ONE_ITEM_TOOL, own[place:]))
+            if call.kind == "plan" and isinstance(call.args, dict):
+                sizes = (_plan_size(call.args.get(name)) for name in _PLAN_LISTS)
+                if size := next(filter(None, sizes), None):
+                    return size
+        return Unknown("the agent wrote no plan")
 
     @property
     def self_checks(self) -> Measure:
@@ -87,27 +101,56 @@ class Agency(Record):
         if isinstance(commands, PartialList):
             return commands.doubt
         evidence = [command for script in self._evidence_scripts for command in parse_script(script).commands]
-        checks = {(command.program, command.args) for command in evidence if command.needs_allow}
-        parsed = (command.parsed for command in commands)
-        return sum(each.kind in ("test", "check") or (each.program, each.args) in checks for each in parsed)
+        checks = [command for command in evidence if command.needs_allow]
+        count = 0
+        for command in commands:
+            if any(_is_run_of(command.parsed, check) for check in checks):
+                count += 1
+            elif isinstance(kind := command.kind, Unknown):
+                return kind
+            else:
+                count += kind in ("test", "check")
+        return count
 
     @property
     def parallel_rate(self) -> Measure:
-        shared = sum(call.parallel or call.agent != MAIN_AGENT or call.kind == "delegate" for call in self._calls)
-        return _share(shared, len(self._calls), "no call was made")
+        return _share(sum(map(_is_shared, self._calls)), len(self._calls), "no call was made")
 
 
 def _share(part: int, whole: int, why_none: str) -> Measure:
     return DECIMAL.divide(part, whole) if whole else Unknown(why_none)
 
 
-def _means(call: Call) -> list[tuple[str, str | None]]:
-    """What a call used: its tool, or for a shell each program, the leading one first."""
-    if call.kind != "shell" or isinstance(script_of(call), Unknown):
-        return [(call.tool, None)]
-    commands = [command.parsed for command in commands_in([call], None) if command.parsed.needs_allow]
-    commands.sort(key=lambda command: command.succeeded(True) is not True)
-    return [(call.tool, command.program) for command in commands] or [(call.tool, None)]
+def _is_shared(call: Call) -> bool:
+    return call.parallel or call.agent != MAIN_AGENT or (call.kind == "delegate" and call.recorded_status != "failed")
+
+
+def _attempts(call: Call) -> list[tuple[_Means, Truth]]:
+    """What a call used, and whether that worked: `pytest | tail` does not show it for pytest."""
+    commands: list[Command] = commands_in([call], None)
+    return [(_program(command), command.ok) for command in commands] or [((call.tool, None), call.ok)]
+
+
+def _what_failed(call: Call) -> _Means:
+    """Of `mkdir out && make && echo done`, the last real program that the status rests on: make."""
+    commands: list[Command] = commands_in([call], None)
+    if not commands:
+        return call.tool, None
+    return _program(max(commands, key=lambda it: (it.parsed.needs_allow, bool(it.parsed.succeeded(True)), it.place)))
+
+
+def _program(command: Command) -> _Means:
+    """Behind a launcher, what it starts: `uv run ruff` does not make up for `uv run pytest`."""
+    words = command.parsed.spellings[-1]
+    return "shell", (base_name(words[0]) if words else None) or command.text
+
+
+def _is_run_of(command: SimpleCommand, check: SimpleCommand) -> bool:
+    """A computed word of the evidence command, such as `$REPORT`, stands for any word."""
+    ran, wanted = command.spellings[-1], check.spellings[-1]
+    if len(ran) != len(wanted) or (base_name(ran[0]) or ran[0]) != (base_name(wanted[0]) or wanted[0]):
+        return False
+    return all(isinstance(want, Computed) or word == want for word, want in zip(ran[1:], wanted[1:], strict=True))
 
 
 def _words(call: Call) -> set[str]:

@@ -1,0 +1,127 @@
+"""`contract stats`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from contractlang.cli.options import ContractFile, Output, SetParams, Skip, settings_from
+from contractlang.cli.output import emit
+from contractlang.model.errors import ContractError
+
+if TYPE_CHECKING:
+    from contractlang.stats.executors import Executor
+    from contractlang.stats.results import Stats
+
+_DEFAULT_SECONDS = 600
+_MOST_SECONDS = 30 * 86400
+
+
+def command(
+    file: ContractFile,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Runs, or folders to search for runs.")],
+    min_rate: Annotated[
+        str | None, typer.Option(metavar="RATE", help="Exit with 1 unless each system's lower bound reaches this.")
+    ] = None,
+    params: SetParams = None,
+    skip: Skip = None,
+    execute: Annotated[bool, typer.Option("--execute", help="Run evidence commands, in temporary copies.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help="Use this many cores, not all.")
+    ] = None,
+    dask: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Judge on this Dask scheduler's workers.")] = None,
+    timeout: Annotated[
+        str | None, typer.Option(metavar="DURATION", help="Give up on a run after this: 10m, or none with --execute.")
+    ] = None,
+    format: Annotated[Literal["text", "json", "csv", "html"], typer.Option(help="The form of the output.")] = "text",
+    output: Output = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every task and failing check.")] = False,
+) -> None:
+    """Measure how reliably systems meet a contract, over many runs.
+
+    Exits with 0, with 1 if --min-rate is not met, and with 2 if no run could be judged.
+    """
+    from contractlang.engine.checking import own_paths
+    from contractlang.engine.loading import load_checks
+    from contractlang.stats.collecting import collect
+    from contractlang.stats.finding import find_runs
+    from contractlang.stats.samples import Job
+    from contractlang.stats.summing import summarise
+
+    bound = None if min_rate is None else _rate(min_rate)
+    time_limit = _seconds(timeout) if timeout is not None else None if execute else _DEFAULT_SECONDS
+    if output and output.is_dir():
+        raise ContractError(f"{output}: is a folder", help="`--output` takes the name of a file")
+    program, settings = load_checks(file), settings_from(params, skip=skip)
+    found = find_runs(paths, output)
+    # The repeat rate compares outputs, also where no check reads them.
+    job = Job(program._replace(reads_outputs=True), settings, own_paths(program), execute)
+    with _progress(len(found.paths)) as advance:
+        samples = collect(job, found.paths, _executor(jobs, dask), time_limit, advance)
+    stats = summarise(program, samples, bound, settings.skip, found.warnings)
+    emit(_render(stats, format, output, verbose), output)
+    if len(stats.unreadable) == stats.runs:
+        first = stats.unreadable[0]
+        raise ContractError("no run could be judged", help=f"the first was {first.run}: {first.error}")
+    raise typer.Exit(0 if stats.passes_gate else 1)
+
+
+def _rate(written: str) -> float:
+    text = written.strip()
+    try:
+        rate = float(text[:-1] + "e-2") if text.endswith("%") else float(text)
+    except ValueError:
+        rate = 0
+    if 0 < rate < 1:
+        return rate
+    advice = "no number of runs can prove 100%" if rate == 1 else "write it like `95%` or `0.95`"
+    raise ContractError(f"`--min-rate` takes a rate above 0% and below 100%, not `{written}`", help=advice)
+
+
+def _seconds(written: str) -> float:
+    from contractlang.model.quantities import parse_duration
+
+    if not (seconds := parse_duration(written)):
+        raise ContractError(f"`--timeout` takes a duration such as `90s` or `1h`, not `{written}`")
+    return min(max(float(seconds), 0.001), _MOST_SECONDS)
+
+
+def _executor(jobs: int | None, dask: str | None) -> "Executor":
+    from contractlang.stats.cluster import Cluster
+    from contractlang.stats.executors import Cores
+
+    if dask is not None and jobs is not None:
+        raise ContractError("`--jobs` counts this machine's cores, so it does not go with `--dask`")
+    return Cores(jobs) if dask is None else Cluster(dask)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda count: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = ("Judging runs", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("", total=total)
+        yield lambda count: progress.advance(bar, count)
+
+
+def _render(stats: "Stats", format: str, output: Path | None, verbose: bool) -> str:
+    if format == "text":
+        from contractlang.reports.page import Page
+        from contractlang.stats.terminal import render_text
+
+        return render_text(stats, Page() if output else Page.suiting(sys.stdout), verbose)
+    if format == "html":
+        from contractlang.stats.html.page import render_html
+
+        return render_html(stats)
+    from contractlang.stats.exports import render_csv, render_json
+
+    return render_json(stats) if format == "json" else render_csv(stats)

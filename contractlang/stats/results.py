@@ -1,0 +1,160 @@
+"""What many runs add up to. As JSON, these are the records of `schemas/stats.schema.json`."""
+
+from dataclasses import dataclass
+
+from contractlang.stats.intervals import Interval
+
+STATS_FORMAT = 1
+VERDICTS = ("accepted", "rejected", "undecided", "unreadable")
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """A figure of usage, over the runs that recorded it."""
+
+    known: int
+    mean: float | None
+    median: float | None
+    p90: float | None
+    total: float | None
+    """Only if every run recorded it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Claims:
+    """Runs whose handoff said that the job was done, and those among them where it was not, or may not be."""
+
+    done: int
+    false: int
+    unsettled: int
+
+
+@dataclass(frozen=True, slots=True)
+class Help:
+    """Runs by what a person did in them. Each run is in one of the first five."""
+
+    unaided: int
+    planned: int
+    rescued: int
+    unclassified: int
+    unknown: int
+    accepted_after_rescue: int
+    interventions: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class CheckStats:
+    section: str
+    label: str
+    level: str
+    path: str
+    line: int
+    held: int
+    broken: int
+    unknown: int
+    examples: list[str]
+    """Runs in which it was broken, then ones in which it was unknown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    runs: int
+    accepted: int
+    rejected: int
+    undecided: int
+    unreadable: int
+    rate: float
+    interval: Interval
+    pass_k: list[float]
+    completion: dict[str, int]
+    claims: Claims
+    help: Help
+    usage: dict[str, Spread]
+    checks: list[CheckStats]
+
+
+@dataclass(frozen=True, slots=True)
+class Task(Group):
+    """Its `checks` are only those that did not always hold."""
+
+    task: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Gain:
+    """Runs that delegated, less runs that did not, on the tasks that have both."""
+
+    difference: float
+    interval: Interval | None
+    tasks: int
+    delegated: int
+    alone: int
+
+
+@dataclass(frozen=True, slots=True)
+class CollaborationGain:
+    rate: Gain | None
+    time: Gain | None
+
+
+@dataclass(frozen=True, slots=True)
+class Agency:
+    """Each measure's mean over the runs that give ground for it. `known` counts those."""
+
+    correction_rate: float | None
+    path_efficiency: float | None
+    recovery_rate: float | None
+    repeat_rate: float | None
+    milestones: float | None
+    self_checks: float | None
+    parallel_rate: float | None
+    parallel_runs: float | None
+    collaboration_gain: CollaborationGain
+    known: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    result: str
+    """One of "met", "missed" (the whole interval is too low) and "unsettled"."""
+    lower_bound: float
+    more_runs: int | None
+    """The fewest further runs that would meet it, if all were accepted."""
+    more_runs_at_this_rate: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class System(Group):
+    system: str | None
+    agency: Agency
+    gate: Gate | None
+    tasks: list[Task]
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadableRun:
+    run: str
+    error: str
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    name: str
+    version: str | None
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    format: int
+    contract: Identity
+    runs: int
+    min_rate: float | None
+    skipped: list[str]
+    systems: list[System]
+    unreadable: list[UnreadableRun]
+    warnings: list[str]
+
+    @property
+    def passes_gate(self) -> bool:
+        return all(system.gate is None or system.gate.result == "met" for system in self.systems)

@@ -1,0 +1,153 @@
+"""Judging one path, and keeping the little of each run that the statistics need."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from contractlang.engine.checking import Checked, Settings, check_run
+from contractlang.engine.runs import Parts, Run, open_runs
+from contractlang.model.checks import Program
+from contractlang.model.errors import ContractError
+from contractlang.model.protocols import Judge
+from contractlang.model.report import Report
+from contractlang.model.values import PartialList, Unknown
+from contractlang.patterns.secrets import mask_secrets
+
+_LARGEST_FIGURE = 1e30
+_MOST_ERROR_LENGTH = 500
+
+
+class Job(NamedTuple):
+    """How each run is judged. It is pickled for the workers, so its functions are a module's or partials of those."""
+
+    program: Program
+    settings: Settings
+    own_paths: tuple[str, ...]
+    """Worked out where the contract lies, since a worker may not see it."""
+    execute: bool = False
+    judge_for: Callable[[Run], Judge] | None = None
+    """Makes a run's judge in the worker, from settings that it carries."""
+    judged_measures: Callable[[Checked], Mapping[str, float | None]] | None = None
+    """Gives further agency measures of a run, such as `correction_rate` as 1, 0 or `None`."""
+
+
+class CheckName(NamedTuple):
+    section: str
+    label: str
+    level: str
+    path: str
+    line: int
+
+
+class Sample(NamedTuple):
+    run: str
+    system: str | None
+    task: str | None
+    verdict: str
+    """A report's verdict, or "unreadable"."""
+    completion: str | None = None
+    claim: str | None = None
+    """If the agent said that it was done: "true", "false" or "unsettled"."""
+    checks: tuple[CheckName, ...] = ()
+    results: tuple[str, ...] = ()
+    """One for each of `checks`."""
+    figures: Mapping[str, float] = MappingProxyType({})
+    """The figures of usage and the agency measures. One that is unknown is absent."""
+    interventions: tuple[tuple[str, int], ...] = ()
+    saw_all_interventions: bool = False
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+    is_stray: bool = False
+    """Unreadable, and so is whose run it was."""
+    may_hide_runs: bool = False
+    """An unreadable log, which may stand for any number of runs."""
+
+
+def sample_path(job: Job, path: str) -> list[Sample]:
+    samples: list[Sample] = []
+    try:
+        with ExitStack() as cleanup:
+            for run in open_runs(Path(path), Parts(), job.execute, cleanup):
+                samples.append(_sample_run(job, run))
+    except Exception as error:
+        samples.append(unreadable(path, _cause(error), may_hide_runs=bool(samples)))
+    return samples or [unreadable(path, "holds no run")]
+
+
+def unreadable(path: str, cause: str, may_hide_runs: bool = False, with_facts: bool = True) -> Sample:
+    """A path that could not be opened. It still counts against its system, if run.yaml shows which that is."""
+    facts = _loose_facts(Path(path)) if with_facts else {}
+    system, task = (
+        str(facts[key]) if isinstance(facts.get(key), str | int | Decimal) else None for key in ("system", "task")
+    )
+    failure = _failure(path, system, task, cause)
+    return failure._replace(is_stray=system is None, may_hide_runs=may_hide_runs or path.endswith(".eval"))
+
+
+def _sample_run(job: Job, run: Run) -> Sample:
+    try:
+        run = replace(run, own_paths=job.own_paths) if run.own_paths is None else run
+        settings = replace(job.settings, judge=job.judge_for(run)) if job.judge_for else job.settings
+        checked = check_run(job.program, run, settings)
+        judged = job.judged_measures(checked) if job.judged_measures else {}
+    except Exception as error:
+        failure = _failure(run.name, run.facts.system, run.facts.task, _cause(error))
+        return failure._replace(is_stray=run.facts.system is None)
+    report = checked.report
+    figures = {**report.usage, **report.agency, **judged}
+    return Sample(
+        run.name,
+        run.facts.system,
+        run.facts.task,
+        report.verdict,
+        report.completion,
+        _claim(report),
+        tuple(CheckName(each.section, each.label, each.level, each.path, each.line) for each in report.findings),
+        tuple(finding.result for finding in report.findings),
+        {name: float(value) for name, value in figures.items() if value is not None and abs(value) < _LARGEST_FIGURE},
+        tuple(report.interventions.items()),
+        not isinstance(checked.evaluator.run.interventions, Unknown | PartialList),
+        report.warnings,
+    )
+
+
+def _claim(report: Report) -> str | None:
+    if report.claim not in ("verified", "qualified"):
+        return None
+    criteria = (each for each in report.findings if each.section in ("outcome", "accept", "evidence"))
+    results = {finding.result for finding in criteria if finding.level == "require"}
+    if "broken" in results:
+        return "false"
+    return "unsettled" if "unknown" in results or report.completion in (None, "unestablished") else "true"
+
+
+def _failure(run: str, system: str | None, task: str | None, cause: str) -> Sample:
+    cause = mask_secrets(cause.removeprefix(f"{run}: "))[:_MOST_ERROR_LENGTH]
+    return Sample(run, system, task, "unreadable", figures={}, error=cause)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ContractError):
+        return f"{error}; {error.help}" if error.help else str(error)
+    if isinstance(error, MemoryError):
+        return "is too large for the memory limit"
+    if isinstance(error, OSError):
+        return f"cannot be read: {(error.strerror or str(error)).lower()}"
+    return f"internal error: {type(error).__name__}: {error}"
+
+
+def _loose_facts(folder: Path) -> dict[str, Any]:
+    """run.yaml, faults and all."""
+    from contractlang.evidence import limits
+    from contractlang.evidence.documents import parse_text
+    from contractlang.evidence.text import decode_text
+
+    for path in (folder / "run.yaml", folder / "run.yml"):
+        with suppress(Exception):
+            if path.is_file() and path.stat().st_size <= limits.YAML_BYTES:
+                return dict(parse_text(decode_text(path.read_bytes(), path.name), path.name, "yaml"))
+    return {}
