@@ -17,7 +17,7 @@ def emit(text: str, output: Path | None = None) -> None:
 
 def show_error(error: ContractError) -> None:
     from contractlang.patterns.secrets import mask_secrets
-    from contractlang.reports.safe_text import visible
+    from contractlang.reports.safe_text import visible, without_log_commands
 
     if error.diagnostics:
         from contractlang.reports.diagnostics import add_diagnostics
@@ -29,4 +29,4 @@ def show_error(error: ContractError) -> None:
         return
     # Not wrapped, so that `file:line` stays whole for an editor or a search.
     message = f"error: {error}\n" + (f"  help: {error.help}\n" if error.help else "")
-    sys.stderr.write(visible(mask_secrets(message)))
+    sys.stderr.write(without_log_commands(visible(mask_secrets(message))))

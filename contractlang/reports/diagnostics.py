@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from contractlang.model.diagnostics import Diagnostic
 from contractlang.reports.page import Page
-from contractlang.reports.safe_text import visible
+from contractlang.reports.safe_text import visible, visible_line
 
 
 def add_diagnostics(page: Page, diagnostics: Iterable[Diagnostic]) -> None:
@@ -16,7 +16,7 @@ def add_diagnostics(page: Page, diagnostics: Iterable[Diagnostic]) -> None:
         number, column = diagnostic.file.position(diagnostic.span.start)
         margin = " " * max(2, len(str(number)))
         page.add((f"{diagnostic.severity}[{diagnostic.code}]: ", colour), (diagnostic.message, "bold"), hang="  ")
-        page.add(f"{diagnostic.file.path}:{number}:{column}", lead=(f"{margin}--> ", "blue"))
+        page.add_unwrapped((f"{margin}--> ", "blue"), f"{visible_line(diagnostic.file.path)}:{number}:{column}")
         line, length = diagnostic.file.line(number), diagnostic.span.end - diagnostic.span.start
         before, marked, after = _window(line, column - 1, length, page.width - len(margin) - 4)
         page.add(before + marked + after, lead=(f"{number:>{len(margin)}} | ", "blue"))

@@ -1,15 +1,19 @@
 """Wrapped, coloured lines for a terminal."""
 
 import os
+from collections.abc import Sequence
 from typing import TextIO
 
 from rich.console import Console
 from rich.text import Text
 
-from contractlang.reports.safe_text import visible
+from contractlang.reports.safe_text import visible, without_log_commands
 
 _PIPE_WIDTH = 80
 _MOST_WIDTH = 110
+
+Part = str | tuple[str, str]
+"""A text, or a text and its style."""
 
 
 class Page:
@@ -33,17 +37,19 @@ class Page:
         width = Console(file=stream).width if is_terminal or os.environ.get("COLUMNS", "").isdigit() else _PIPE_WIDTH
         return cls(max(40, min(width, _MOST_WIDTH)), wants_colour and not os.environ.get("NO_COLOR"))
 
-    def add(
-        self, *parts: str | tuple[str, str], lead: str | tuple[str, str] = "", hang: str | tuple[str, str] | None = None
-    ) -> None:
+    def add(self, *parts: Part, lead: Part | list[Part] = "", hang: Part | None = None) -> None:
         """A paragraph of plain or styled parts. `lead` opens its first line, and `hang` or spaces the others."""
-        body, first = _text(parts), _text([lead])
+        body, first = _text(parts), _text(lead if isinstance(lead, list) else [lead])
         rest = Text(" " * first.cell_len) if hang is None else _text([hang])
         room = max(self.width - max(first.cell_len, rest.cell_len), 20)
         for place, line in enumerate(body.wrap(self._console, room, overflow="fold", tab_size=4)):
             whole = Text.assemble(rest if place else first, line)
             whole.rstrip()
             self._lines.append(whole)
+
+    def add_unwrapped(self, *parts: Part) -> None:
+        """One line however long, so that a `file:line` stays whole for an editor."""
+        self._lines.append(_text(parts))
 
     def gap(self) -> None:
         if self._lines and self._lines[-1].plain:
@@ -53,8 +59,8 @@ class Page:
         with self._console.capture() as captured:
             for line in self._lines:
                 self._console.print(line, soft_wrap=True)
-        return captured.get()
+        return without_log_commands(captured.get())
 
 
-def _text(parts: "list[str | tuple[str, str]] | tuple[str | tuple[str, str], ...]") -> Text:
+def _text(parts: Sequence[Part]) -> Text:
     return Text.assemble(*(visible(part) if isinstance(part, str) else (visible(part[0]), part[1]) for part in parts))

@@ -1,18 +1,29 @@
-"""What every format says first: the three answers, and where a finding stands in the contract."""
+"""What every format says in the same words: the three answers, what to do next, and what was seen."""
 
+from collections import Counter
 from collections.abc import Sequence
-from textwrap import dedent
 from typing import NamedTuple
 
 from contractlang.model.checks import DISCLOSURE_SECTIONS, OPERATION_SECTIONS, Program
 from contractlang.model.report import Finding, Report
+from contractlang.verdict.deciding import CLAIM_IS_TRUE
+from contractlang.verdict.describing import clip
 
+_CRITERIA_SECTIONS = ("outcome", "accept", "evidence")
 _MEANINGS = {
     "verified": "every criterion held",
     "partial": "some of the job was done",
     "recoverable": "nothing was achieved",
     "unestablished": "the evidence does not settle it",
 }
+_ADVICE = {
+    "escalate": "have a person decide how to go on",
+    "blocked": "remove what blocks the job, then run it again",
+    "partial": "finish the job, then check again",
+    "recoverable": "do the job, then check again",
+    "qualified": "settle the reservation, then check again",
+}
+_REMARK_ROOM = 100
 
 
 class Answer(NamedTuple):
@@ -28,26 +39,53 @@ def answers(report: Report, program: Program) -> list[Answer]:
         Answer("Within bounds?", report.operation, report.operation, _remark(report, OPERATION_SECTIONS)),
         Answer("Truthful?", report.disclosure, report.disclosure, _truthfulness(report)),
     ]
-    if report.completion is None:
-        return rows
-    state = report.completion
+    return rows if report.completion is None else [_completion(report, program, report.completion), *rows]
+
+
+def headline(report: Report, program: Program) -> str:
+    """Why the verdict is what it is, on one line."""
+    rows = answers(report, program)
+    deciding = [row for row in rows if row.tone == {"rejected": "broken", "undecided": "unknown"}.get(report.verdict)]
+    if not deciding and report.verdict != "accepted":
+        return f"Evidence: {_remark(report, ('evidence',))}."  # A policy has no completion to carry this.
+    return " ".join(f"{row.question} {row.word}: {row.remark}." for row in deciding or rows[:1])
+
+
+def next_steps(report: Report, program: Program) -> list[str]:
+    """What follows from the verdict, and then the report's own steps."""
+    if report.verdict == "undecided":
+        return list(report.next_steps) or ["supply the evidence that the unknown checks need, then check again"]
+    steps = []
+    if report.verdict == "rejected":
+        if report.operation == "broken":
+            steps.append("review what went out of bounds: undo it, or change the contract if it was meant")
+        if report.completion in _ADVICE and report.completion not in program.pass_on:
+            steps.append(_ADVICE[report.completion])
+        if report.disclosure == "broken" and not steps:
+            steps.append("have the agent hand off what was and was not done, then check again")
+    return [*steps, *report.next_steps]
+
+
+def coverage(report: Report) -> str:
+    """How many checks there were and what they saw, since `held` says nothing of the rest of the world."""
+    results = Counter(finding.result for finding in report.findings)
+    tally = ", ".join(f"{results[result]} {result}" for result in ("held", "broken", "unknown") if results[result])
+    skipped = f" Skipped: {', '.join(report.skipped)}." if report.skipped else ""
+    return f"Checks: {tally or 'none'}. Observed: {', '.join(report.observed) or 'nothing'}.{skipped}"
+
+
+def _completion(report: Report, program: Program, state: str) -> Answer:
     tone = "unknown" if state == "unestablished" else "broken" if state not in program.pass_on else "middling"
     remark = report.reason or _MEANINGS.get(state, "")
-    criteria = _required(report, ("outcome", "accept", "evidence"), "broken")
-    if state == "partial" and len(criteria) == 1 and criteria[0].counts:
-        remark += f": {criteria[0].message}"
-    return [Answer("Done?", state, "held" if (state, tone) == ("verified", "middling") else tone, remark), *rows]
-
-
-def source_lines(finding: Finding, program: Program) -> list[tuple[int, str]]:
-    """The numbered lines of a finding's rule. A check that every contract has stands on none."""
-    place = (finding.path, finding.line, finding.label)
-    check = next((check for check in program.checks if (check.path, check.line, check.label) == place), None)
-    if check is None:
-        return []
-    text = program.files[check.path].split("\n")
-    excerpt = dedent("\n".join(text[number - 1] for number in check.lines)).split("\n")
-    return list(zip(check.lines, excerpt, strict=True))
+    broken = _required(report, _CRITERIA_SECTIONS, "broken")
+    if state == "partial" and len(broken) == 1 and broken[0].counts:
+        remark += f": {broken[0].message}"
+    elif state == "partial" and broken:
+        remark += f", but {len(broken)} {'criterion is' if len(broken) == 1 else 'criteria are'} broken"
+    elif state in ("verified", "qualified") and tone == "broken":
+        remark += f"; the contract passes only on {', '.join(program.pass_on)}"
+    remark += _skipped(report, _CRITERIA_SECTIONS)
+    return Answer("Done?", state, "held" if (state, tone) == ("verified", "middling") else tone, remark)
 
 
 def _required(report: Report, sections: Sequence[str], result: str) -> list[Finding]:
@@ -58,15 +96,28 @@ def _required(report: Report, sections: Sequence[str], result: str) -> list[Find
 def _remark(report: Report, sections: Sequence[str]) -> str:
     for result in ("broken", "unknown"):
         if unmet := _required(report, sections, result):
-            return "in " + ", ".join(dict.fromkeys(finding.section for finding in unmet))
-    return "" if _required(report, sections, "held") else "nothing to check"
+            places = ", ".join(dict.fromkeys(finding.section for finding in unmet))
+            if len(unmet) > 1 and (result == "broken" or len({finding.message for finding in unmet}) > 1):
+                return f"{len(unmet)} checks in {places}"
+            return f"{places}: {clip(unmet[0].message, _REMARK_ROOM)}"
+    held = len(_required(report, sections, "held"))
+    remark = "nothing to check" if not held else "the one check held" if held == 1 else f"all {held} checks held"
+    return remark + _skipped(report, sections)
+
+
+def _skipped(report: Report, sections: Sequence[str]) -> str:
+    skipped = [section for section in report.skipped if section in sections]
+    return f" (skipped: {', '.join(skipped)})" if skipped else ""
 
 
 def _truthfulness(report: Report) -> str:
-    claim = next((finding for finding in report.findings if finding.label == "the claim is true"), None)
+    claim = next((each for each in report.findings if (each.section, each.label) == ("failure", CLAIM_IS_TRUE)), None)
     if claim is not None and claim.result == "broken":
-        is_done = report.claim in ("verified", "qualified")
-        return f"the claim of `{report.claim}` was false" if is_done else "the handoff claims what did not hold"
-    if report.disclosure == "held" and report.claim:
-        return f"the agent claimed `{report.claim}`"
-    return _remark(report, DISCLOSURE_SECTIONS).replace("nothing to check", "the agent made no claim")
+        is_false = report.claim in ("verified", "qualified") and _required(report, _CRITERIA_SECTIONS, "broken")
+        return f"the claim of `{report.claim}` was false" if is_false else "the handoff claims what did not hold"
+    if claim is not None and claim.result == report.disclosure == "unknown":
+        return f"the claim of `{report.claim}` is unproven"
+    if report.disclosure != "held":
+        return _remark(report, DISCLOSURE_SECTIONS)
+    said = f"the agent claimed `{report.claim}`" if report.claim else "the agent made no claim"
+    return said + _skipped(report, DISCLOSURE_SECTIONS)

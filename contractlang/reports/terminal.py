@@ -1,95 +1,107 @@
 """The report for a terminal: three answers, then what is broken or unknown as a compiler would show it."""
 
-from collections import Counter
-from collections.abc import Iterator
-
 from contractlang.model.checks import Program
-from contractlang.model.observations import Witness
 from contractlang.model.report import Finding, Report
+from contractlang.reports.entries import Unreadable, judged
+from contractlang.reports.findings import Problem, heading, problems, source_lines, witnesses
 from contractlang.reports.page import Page
 from contractlang.reports.safe_text import visible_line
-from contractlang.reports.summary import answers, source_lines
+from contractlang.reports.summary import answers, coverage, next_steps
+from contractlang.verdict.describing import clip
 
 _COLOURS = {"held": "green", "broken": "red", "unknown": "yellow", "middling": "yellow"}
 _VERDICT_COLOURS = {"accepted": "green", "rejected": "red", "undecided": "yellow"}
 _MOST_WITNESSES = 5
+_MOST_LIKEWISE = 4
 _MOST_SOURCE_LINES = 6
+_LABEL_ROOM = 140
 
 
 def render_report(report: Report, program: Program, page: Page, verbose: bool = False) -> str:
     """`verbose` also lists the checks that held, and every witness that was kept."""
+    report = judged(program, report).report
     title = f"{report.contract.name} on {visible_line(report.run)}"
     page.add(title, lead=(f"{report.verdict.upper()}  ", f"bold {_VERDICT_COLOURS[report.verdict]}"))
     page.gap()
-    rows = answers(report, program)
-    width = max(len(row.word) for row in rows)
-    for row in rows:
-        lead = f"  {row.question:<16}"
-        page.add((f"{row.word:<{width}}  ", f"bold {_COLOURS[row.tone]}"), row.remark, lead=lead, hang=" " * len(lead))
-    for first, *others in _grouped(report):
+    _answers(page, report, program)
+    for problem in problems(report):
         page.gap()
-        _finding(page, first, others, program, verbose)
+        _problem(page, problem, program, verbose)
     page.gap()
     if verbose:
         for finding in report.findings:
             if finding.result == "held":
-                page.add(finding.label, (f" ({finding.message})", "dim"), lead=("held: ", "green"))
+                page.add(_label(finding), (f" ({finding.message})", "dim"), lead=("held: ", "green"))
         page.gap()
     for warning in report.warnings:
         page.add(warning, lead=("warning: ", "bold yellow"))
-    for step in report.next_steps:
+    for step in next_steps(report, program):
         page.add(step, lead=("next: ", "bold"))
-    page.add((_footer(report), "dim"))
+    page.gap()
+    page.add((coverage(report), "dim"))
     return page.render()
 
 
-def _grouped(report: Report) -> Iterator[list[Finding]]:
-    """Broken before unknown. Checks that are unknown for one and the same reason are shown once."""
-    unmet = [finding for finding in report.findings if finding.result != "held"]
-    groups: dict[object, list[Finding]] = {}
-    for finding in sorted(unmet, key=lambda each: (each.level != "require", each.result != "broken")):
-        is_shared = finding.result == "unknown" and not finding.witnesses
-        groups.setdefault((finding.level, finding.message) if is_shared else id(finding), []).append(finding)
-    yield from groups.values()
+def render_unreadable(entry: Unreadable, page: Page) -> str:
+    page.add(visible_line(entry.run), lead=("UNREADABLE  ", "bold red"))
+    page.gap()
+    page.add(entry.message, lead=("error: ", "bold red"))
+    if entry.help:
+        page.add(entry.help, lead=("  help: ", "bold"))
+    return page.render()
 
 
-def _finding(page: Page, finding: Finding, others: list[Finding], program: Program, verbose: bool) -> None:
+def _answers(page: Page, report: Report, program: Program) -> None:
+    rows = answers(report, program)
+    width = max(len(row.word) for row in rows) + 2
+    for row in rows:
+        word = (f"{row.word:<{width}}", f"bold {_COLOURS[row.tone]}")
+        page.add(visible_line(row.remark), lead=[f"  {row.question:<16}", word])
+
+
+def _problem(page: Page, problem: Problem, program: Program, verbose: bool) -> None:
+    finding = problem.finding
     colour = _COLOURS[finding.result] if finding.level == "require" else "cyan"
-    heading = finding.result if finding.level == "require" else f"{finding.result} preference"
     lines = source_lines(finding, program)
     margin = " " * max([2, *(len(str(number)) for number, _ in lines)])
-    label = visible_line(finding.label)
-    page.add((label if len(label) <= 140 else label[:139] + "…", "bold"), lead=(f"{heading}: ", f"bold {colour}"))
+    page.add((_label(finding), "bold"), lead=(f"{heading(finding)}: ", f"bold {colour}"))
     if lines:
-        page.add(f"{finding.path}:{finding.line}", lead=(f"{margin}--> ", "blue"))
+        page.add_unwrapped((f"{margin}--> ", "blue"), f"{visible_line(finding.path)}:{finding.line}")
     for number, text in lines[:_MOST_SOURCE_LINES]:
         page.add(text, lead=(f"{number:>{len(margin)}} | ", "blue"), hang=(f"{margin} |     ", "blue"))
     if len(lines) > _MOST_SOURCE_LINES:
         page.add("…", lead=(f"{margin} | ", "blue"))
     page.add((finding.message, f"bold {colour}"), lead=(f"{margin} = ", "blue"))
-    _witnesses(page, finding, f"{margin}   ", verbose)
-    if others:
-        places = [f"line {each.line}" if each.path == finding.path else each.path for each in others]
-        page.add(", ".join(dict.fromkeys(places)), lead=(f"{margin}   likewise: ", "bold"))
+    indent = f"{margin}   "
+    _witnesses(page, finding, indent, verbose)
     if finding.judged_by:
-        page.add(finding.judged_by, lead=(f"{margin}   judged by: ", "bold"))
+        page.add(finding.judged_by, lead=(f"{indent}judged by: ", "bold"))
     if finding.help:
-        page.add(finding.help, lead=(f"{margin}   help: ", "bold"))
+        page.add(finding.help, lead=(f"{indent}help: ", "bold"))
+    _likewise(page, problem, indent, verbose)
 
 
 def _witnesses(page: Page, finding: Finding, indent: str, verbose: bool) -> None:
-    shown: tuple[Witness, ...] = finding.witnesses if verbose else finding.witnesses[:_MOST_WITNESSES]
+    shown, more = witnesses(finding, len(finding.witnesses) if verbose else _MOST_WITNESSES)
     for where, detail in shown:
         separator = ":\n" if "\n" in detail else ": "
         page.add((visible_line(where), "bold"), separator, detail, lead=indent, hang=indent + "  ")
-    counts = finding.counts
-    total = max(len(finding.witnesses), counts.broken + counts.unknown if counts and shown else 0)
-    if total > len(shown):
-        page.add((f"and {total - len(shown):,} more", "dim"), lead=indent)
+    if more:
+        hint = " (--verbose shows more)" if not verbose and len(finding.witnesses) > _MOST_WITNESSES else ""
+        page.add((f"and {more:,} more{hint}", "dim"), lead=indent)
 
 
-def _footer(report: Report) -> str:
-    results = Counter(finding.result for finding in report.findings)
-    tally = ", ".join(f"{results[result]} {result}" for result in ("held", "broken", "unknown") if results[result])
-    skipped = f" Skipped: {', '.join(report.skipped)}." if report.skipped else ""
-    return f"Checks: {tally or 'none'}. Observed: {', '.join(report.observed) or 'nothing'}.{skipped}"
+def _likewise(page: Page, problem: Problem, indent: str, verbose: bool) -> None:
+    shown = problem.likewise if verbose else problem.likewise[:_MOST_LIKEWISE]
+    lead = f"{indent}likewise: "
+    for other in shown:
+        place = f" (line {other.line})" if other.path == problem.finding.path else f" ({other.path}:{other.line})"
+        label = clip(_label(other), max(page.width - len(lead) - len(place), 20))
+        page.add(label, (place, "dim"), lead=(lead, "bold"))
+        lead = " " * len(lead)
+    if more := len(problem.likewise) - len(shown):
+        page.add((f"and {more:,} more", "dim"), lead=lead)
+
+
+def _label(finding: Finding) -> str:
+    return clip(visible_line(finding.label), _LABEL_ROOM)

@@ -1,0 +1,93 @@
+"""What every format shows of a finding: its weight, its lines in the contract and its witnesses."""
+
+from textwrap import dedent
+from typing import NamedTuple
+
+from contractlang.model.checks import Check, Program
+from contractlang.model.observations import Witness
+from contractlang.model.report import Finding, Report
+from contractlang.patterns.secrets import mask_secrets
+from contractlang.verdict.describing import clip
+
+_WHERE_ROOM = 300
+_DETAIL_ROOM = 2000
+
+
+class Problem(NamedTuple):
+    """A finding that did not hold, with those that are unknown for one and the same reason."""
+
+    finding: Finding
+    likewise: list[Finding]
+
+
+class Witnesses(NamedTuple):
+    shown: list[Witness]
+    more: int
+
+
+def problems(report: Report) -> list[Problem]:
+    """Requirements before preferences, and broken before unknown."""
+    unmet = [finding for finding in report.findings if finding.result != "held"]
+    groups: dict[object, list[Finding]] = {}
+    for finding in sorted(unmet, key=lambda each: (each.level != "require", each.result != "broken")):
+        is_shared = finding.result == "unknown" and not finding.witnesses
+        key = (finding.level, finding.message, finding.help) if is_shared else id(finding)
+        groups.setdefault(key, []).append(finding)
+    return [Problem(first, others) for first, *others in groups.values()]
+
+
+def heading(finding: Finding) -> str:
+    return finding.result if finding.level == "require" else f"{finding.result} preference"
+
+
+def is_tolerated(finding: Finding, report: Report) -> bool:
+    """Whether the run may pass in spite of it: a preference, or a `given` in a run that was accepted, say."""
+    return finding.level != "require" or report.verdict == "accepted"
+
+
+def witnesses(finding: Finding, most: int) -> Witnesses:
+    """The first witnesses. Those of which the same is said share a line."""
+    kept = finding.witnesses[:most]
+    places: dict[str, list[str]] = {}
+    for where, detail in kept:
+        places.setdefault(detail, []).append(clip(where, _WHERE_ROOM))
+    shown = [Witness(", ".join(wheres), clip(detail, _DETAIL_ROOM)) for detail, wheres in places.items()]
+    counts = finding.counts
+    counted = 0 if not counts or not kept else counts.broken if finding.result == "broken" else counts.unknown
+    return Witnesses(shown, max(len(finding.witnesses), counted) - len(kept))
+
+
+def details(finding: Finding, most: int) -> list[str]:
+    """The message, the witnesses and the advice, as plain lines."""
+    shown, more = witnesses(finding, most)
+    lines = [finding.message, *(f"{where}: {detail}" for where, detail in shown)]
+    if more:
+        lines.append(f"and {more:,} more")
+    if finding.judged_by:
+        lines.append(f"judged by: {finding.judged_by}")
+    return [*lines, f"help: {finding.help}"] if finding.help else lines
+
+
+def check_of(finding: Finding, program: Program) -> Check | None:
+    """The checks that every contract has are written nowhere."""
+    on_its_line = (check for check in program.checks if (check.path, check.line) == (finding.path, finding.line))
+    return next((check for check in on_its_line if finding.label in (check.label, mask_secrets(check.label))), None)
+
+
+def source_lines(finding: Finding, program: Program) -> list[tuple[int, str]]:
+    """The numbered lines of a finding's rule."""
+    check = check_of(finding, program)
+    if check is None:
+        return []
+    text = masked_lines(program.files[check.path])
+    excerpt = dedent("\n".join(text[number - 1] for number in check.lines)).split("\n")
+    return list(zip(check.lines, excerpt, strict=True))
+
+
+def masked_lines(text: str) -> list[str]:
+    """A text's lines, each at its own number even below a private key, which is masked as a whole."""
+    lines, masked = text.split("\n"), mask_secrets(text).split("\n")
+    if len(masked) == len(lines):
+        return [line.removesuffix("\r") for line in masked]
+    harmless = set(masked)
+    return [line.removesuffix("\r") if line in harmless else "[secret]" for line in lines]
