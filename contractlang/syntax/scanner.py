@@ -1,6 +1,7 @@
 """A rough scan that never fails, for text that the grammar rejects."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from contractlang.model.diagnostics import Span
@@ -45,9 +46,13 @@ def one_line(text: str, span: Span) -> str:
     excerpt = text[span.start : span.end]
     if "\n" not in excerpt and "  " not in excerpt:
         return excerpt
-    line, position = "", span.start
-    for piece in scan(text, *span):
-        if piece.kind != "comment":
-            line += " " * (piece.span.start > position) + piece.text
-            position = piece.span.end
+    pieces = [piece for piece in scan(text, *span) if piece.kind != "comment"]
+    line = pieces[0].text if pieces else ""
+    for before, piece in pairwise(pieces):
+        # Wrapping must not change a label, so what it puts inside brackets is left out.
+        if piece.starts_line and piece.text in (")", "]"):
+            line = line.removesuffix(",")
+        elif piece.span.start > before.span.end and not (piece.starts_line and before.text in ("(", "[")):
+            line += " "
+        line += piece.text
     return line
