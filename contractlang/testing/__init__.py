@@ -1,0 +1,1 @@
+"""`contract test`: example runs against what they expect, and mutants of the accepted ones."""

@@ -1,0 +1,181 @@
+"""A run with a mistake laid over it. The run itself is only read."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+
+from contractlang.engine.runs import Run
+from contractlang.evidence.readings import Execution
+from contractlang.evidence.text import Unreadable
+from contractlang.evidence.workspace.folders import Folder
+from contractlang.evidence.workspace.states import Difference, Entry, NotRecordedError, State, Workspace
+from contractlang.model.events import Event, Usage
+from contractlang.model.observations import Request, Side
+from contractlang.model.values import Unknown
+from contractlang.patterns.globs import glob_matcher
+from contractlang.recording.commands import execute
+
+
+class Fate(Enum):
+    AS_AT_THE_START = 1
+    DELETED = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Damage:
+    files: Mapping[str, Path | Fate] = field(default_factory=dict)
+    """By path in the workspace. A `Path` holds the new content."""
+    executions: Mapping[str, Execution] = field(default_factory=dict)
+    """What evidence commands give at the end, by the name of the evidence."""
+    events: list[Event] | None = None
+    """INVARIANT: every event keeps its step. One that is taken out leaves an empty `Usage`."""
+    reruns_commands: bool = False
+    undoes_commits: bool = False
+
+
+def damaged(run: Run, damage: Damage, scratch: Path, withheld: Unknown | None = None) -> Run:
+    """Commands that must run again do so in a copy under `scratch`, or else give `withheld`."""
+    workspace = _DamagedWorkspace(run.workspace, damage.files)
+    copy, results = scratch / "workspace", dict[str, Execution | Unknown](damage.executions)
+
+    def executor(request: Request, side: Side, variables: Mapping[str, str]) -> Execution | Unknown:
+        if side == "after" and request.name in results:
+            return results[request.name]
+        if side == "before" or not damage.reruns_commands or workspace.after is None:
+            return run.executor(request, side, variables)
+        if withheld is not None:
+            return withheld
+        try:
+            if not copy.exists():
+                workspace.after.copy_to(copy)
+        except (OSError, Unreadable, NotRecordedError) as error:
+            shutil.rmtree(copy, ignore_errors=True)
+            return Unknown(f"the workspace could not be copied: {error}")
+        return results.setdefault(request.name, execute(request, copy, variables))
+
+    mutant = replace(run, workspace=workspace, executor=executor)
+    if damage.undoes_commits and "before" in run.git:
+        mutant.git = {"before": run.git["before"], "after": run.git["before"]}
+    if (events := damage.events) is not None and (read := run.transcript):
+        mutant.transcript = lambda outputs: replace(read(outputs), events=events)
+        gone = {event.step for event in events if isinstance(event, Usage)}
+        labels = {step: kind for step, kind in (run.facts.interventions or {}).items() if step not in gone}
+        mutant.facts = run.facts._replace(interventions=labels)
+    return mutant
+
+
+def with_side_files(path: str, fate: Path | Fate, state: State) -> dict[str, Path | Fate]:
+    """A database's log goes the way of the database. One that was written anew has none."""
+    logs = [name for suffix in ("wal", "shm", "journal") if state.entry(name := f"{path}-{suffix}")]
+    return {path: fate, **dict.fromkeys(logs, fate if isinstance(fate, Fate) else Fate.DELETED)}
+
+
+class _DamagedWorkspace:
+    def __init__(self, real: Workspace, files: Mapping[str, Path | Fate]) -> None:
+        self._real = real
+        self._files = files
+
+    @cached_property
+    def after(self) -> "_DamagedState | None":
+        real = self._real.state("after")
+        return real and _DamagedState(real, self._real.state("before"), self._files)
+
+    def state(self, side: Side) -> State | None:
+        return self.after if side == "after" else self._real.state(side)
+
+    def differences(self) -> list[Difference] | None:
+        real, before, after = self._real.differences(), self._real.state("before"), self._real.state("after")
+        if real is None or before is None or after is None:
+            return None
+        found = [difference for difference in real if difference.path not in self._files]
+        listed = {difference.path for difference in real}
+        for path, fate in self._files.items():
+            was_there = before.entry(path) is not None
+            if path not in listed and after.entry(path) and not _is_searched(after, path):
+                continue
+            if isinstance(fate, Path):
+                found.append(Difference(path, "edit" if was_there else "create"))
+            elif fate is Fate.DELETED and was_there:
+                found.append(Difference(path, "delete"))
+        return sorted(found)
+
+    def is_outdated(self, path: str) -> bool:
+        return self._real.is_outdated(path)
+
+    def observed(self) -> list[str]:
+        return self._real.observed()
+
+
+def _is_searched(state: State, path: str) -> bool:
+    """A report in a build folder is no change, however it is damaged."""
+    return path in state.matching("**")
+
+
+class _DamagedState:
+    def __init__(self, real: State, start: State | None, files: Mapping[str, Path | Fate]) -> None:
+        self._real = real
+        self._start = start
+        self._files = files
+
+    def entry(self, path: str) -> Entry | None:
+        fate, real = self._files.get(path), self._real.entry(path)
+        if isinstance(fate, Path):
+            return Entry(fate.stat().st_size, real is not None and real.is_executable)
+        if fate is Fate.AS_AT_THE_START and self._start:
+            return self._start.entry(path)
+        return None if fate else real
+
+    def matching(self, glob: str) -> Iterable[str]:
+        kept = (path for path in self._real.matching(glob) if path not in self._files)
+        return sorted([*kept, *filter(self.entry, filter(glob_matcher(glob.removeprefix("./")), self._files))])
+
+    def local_path(self, path: str) -> Path:
+        fate = self._files.get(path)
+        if isinstance(fate, Path):
+            return fate
+        if fate is Fate.AS_AT_THE_START and self._start:
+            return self._start.local_path(path)
+        if fate:
+            raise Unreadable("is missing", path)
+        return self._real.local_path(path)
+
+    def is_ignored(self, path: str) -> bool:
+        return self._real.is_ignored(path)
+
+    def copy_to(self, folder: Path) -> None:
+        paths: Collection[str] = self._files
+        if isinstance(self._real, Folder):  # Commands may need its dependency folders, which no glob lists.
+            shutil.copytree(self._real.root, folder, symlinks=True, ignore=_special_files)
+        else:
+            folder.mkdir()
+            paths = list(self.matching("**"))
+        # Removals come first, since a file may have taken the place of a folder.
+        for path in sorted(paths, key=lambda each: self.entry(each) is not None):
+            self._put(path, folder)
+
+    def _put(self, path: str, folder: Path) -> None:
+        target, entry = folder / path, self.entry(path)
+        # INVARIANT: nothing is written through a link, which could lead back into the user's run.
+        if not Path(os.path.realpath(target.parent)).is_relative_to(folder.resolve()):
+            raise Unreadable("lies behind a link", path)
+        if target.is_dir() and not target.is_symlink():
+            shutil.rmtree(target)
+        target.unlink(missing_ok=True)
+        if entry is None:
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if entry.link_target is not None:
+            target.symlink_to(entry.link_target)
+        else:
+            shutil.copyfile(self.local_path(path), target)
+            target.chmod(0o755 if entry.is_executable else 0o644)
+
+
+def _special_files(folder: str, names: list[str]) -> list[str]:
+    """Reading a socket or a pipe would fail or never end."""
+    tests = (os.path.isfile, os.path.isdir, os.path.islink)
+    return [name for name in names if not any(test(os.path.join(folder, name)) for test in tests)]

@@ -1,0 +1,76 @@
+"""Finding a contract's example runs and testing it on them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from contractlang.engine.checking import Settings, check_run
+from contractlang.engine.runs import Parts, Run, is_run_folder, open_runs
+from contractlang.evidence.readings import Execution
+from contractlang.model.checks import Program
+from contractlang.model.errors import ContractError
+from contractlang.model.observations import Request, Side
+from contractlang.model.values import Unknown
+from contractlang.testing.expectations import mismatches, never_broken
+from contractlang.testing.mutation import mutate_runs
+from contractlang.testing.results import Results, RunResult
+
+_HOW_TO_EXPECT = "an example is a run folder whose run.yaml says, for instance, `expect: {verdict: accepted}`"
+
+
+def try_examples(program: Program, folder: Path, settings: Settings, mutate: bool = False) -> Results:
+    """Raises `ContractError` rather than pass without having checked anything."""
+    if not folder.is_dir():
+        cause = "is not a folder" if folder.exists() else "no such folder"
+        raise ContractError(f"{folder}: {cause}", help=_HOW_TO_EXPECT)
+    results: list[RunResult] = []
+    without_expect: list[str] = []
+    accepted: list[Run] = []
+    with ExitStack() as kept:
+        for path in _run_folders(folder, set()):
+            with ExitStack() as cleanup:
+                for run in map(_remembering, open_runs(path, Parts(), True, kept if mutate else cleanup)):
+                    if not run.facts.expect:
+                        without_expect.append(run.name)
+                        continue
+                    report = check_run(program, run, settings).report
+                    results.append(RunResult(report, tuple(mismatches(report, run.facts.expect))))
+                    if mutate and report.verdict == "accepted" and not results[-1].mismatches:
+                        accepted.append(run)
+        if not results:
+            cause = "no run has an `expect`" if without_expect else "holds no run"
+            raise ContractError(f"{folder}: {cause}, so nothing was tested", help=_HOW_TO_EXPECT)
+        mutation = mutate_runs(program, accepted, settings) if mutate else None
+    if mutation and not mutation.mutants and not any(result.mismatches for result in results):
+        cause = "no mutant can be made of the accepted runs" if accepted else "there is no accepted run to mutate"
+        advice = "add an accepted run that has `before/` and `after/`, or a transcript"
+        raise ContractError(f"{folder}: {cause}", help=advice)
+    unbroken = never_broken(program, [result.report for result in results])
+    return Results(program.name, results, without_expect, unbroken, mutation)
+
+
+def _run_folders(folder: Path, seen: set[str]) -> Iterator[Path]:
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
+    if is_run_folder(folder):
+        yield folder
+        return
+    for child in sorted(folder.iterdir()):
+        if child.is_dir() and not child.name.startswith("."):
+            yield from _run_folders(child, seen)
+
+
+def _remembering(run: Run) -> Run:
+    """The run is judged again for each mutant, but its transcript is read and its commands are run once."""
+    executions: dict[str, Execution | Unknown] = {}
+
+    def execute(request: Request, side: Side, variables: Mapping[str, str]) -> Execution | Unknown:
+        if (key := repr((request, side))) not in executions:
+            executions[key] = run.executor(request, side, variables)
+        return executions[key]
+
+    return replace(run, executor=execute, transcript=run.transcript and cache(run.transcript))
