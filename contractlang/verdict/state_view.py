@@ -5,16 +5,19 @@ from typing import TYPE_CHECKING, Any
 from contractlang.model.checks import Node, Rubric
 from contractlang.model.observations import Change, File, Reading, Request, Side
 from contractlang.model.protocols import Judge, Score
-from contractlang.model.values import PartialList, Table, Truth, Unknown
+from contractlang.model.values import Table, Truth, Unknown
 from contractlang.patterns.globs import glob_matcher
 from contractlang.verdict.closures import Mode
+from contractlang.verdict.conversation import conversation
 from contractlang.verdict.conversions import to_text, wrong_type
 from contractlang.verdict.table_diffs import Diff, diff_tables
 
 if TYPE_CHECKING:
     from contractlang.verdict.evaluator import Evaluator
 
-NO_JUDGE = Unknown("no judge is set up to score rubrics", "a judge")
+NO_JUDGE = Unknown(
+    "no judge is set up to score rubrics", "a model (`--judge-url` and `--judge-model`) or a person (`--review FILE`)"
+)
 
 
 class StateView:
@@ -85,20 +88,16 @@ class StateView:
         ]
 
     def score(self, asker: Node, rubric: Rubric, texts: list[str]) -> Any:
-        if self._judge is None:
-            return NO_JUDGE
-        text = texts[0] if texts else self._conversation()
+        text = texts[0] if texts else conversation(self._evaluator.run.transcript)
         if isinstance(text, Unknown):
             return text
+        if not text.strip():
+            # With nothing to quote there could be no deduction, so an empty text would get full marks.
+            return Unknown(f"the text for `{rubric.name}` is empty", "a text to judge")
+        if self._judge is None:
+            return NO_JUDGE
         score = self._judge.score(rubric, text, texts[1] if len(texts) > 1 else None)
         if isinstance(score, Unknown):
             return score
         self.scores.setdefault(id(asker), []).append(score)
         return score.value
-
-    def _conversation(self) -> str | Unknown:
-        messages = self._evaluator.run.messages
-        if isinstance(messages, Unknown | PartialList):
-            return messages if isinstance(messages, Unknown) else messages.doubt
-        turns = [f"{message.role}: {message.text}" for message in messages if message.agent == "main"]
-        return "\n\n".join(turns) or Unknown("the transcript holds no conversation to judge")

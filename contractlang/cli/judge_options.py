@@ -1,0 +1,92 @@
+"""The flags that say who judges."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from contractlang.judging.settings import Endpoint, JudgeSettings
+
+_DEFAULT = Endpoint()
+
+JudgeUrl = Annotated[
+    str | None, typer.Option("--judge-url", metavar="URL", help="The judge's API; or set CONTRACTLANG_JUDGE_URL.")
+]
+JudgeModel = Annotated[
+    str | None, typer.Option("--judge-model", metavar="NAME", help="Its model; or set CONTRACTLANG_JUDGE_MODEL.")
+]
+JudgeKey = Annotated[
+    str | None, typer.Option("--judge-key", metavar="KEY", help="Its key; CONTRACTLANG_JUDGE_KEY is safer.")
+]
+JudgeApi = Annotated[
+    str | None, typer.Option("--judge-api", metavar="openai|anthropic", help="Its API, if the URL does not show it.")
+]
+JudgeTimeout = Annotated[
+    float, typer.Option("--judge-timeout", metavar="SECONDS", min=0.001, max=86_400, help="The wait for one request.")
+]
+JudgeJobs = Annotated[int, typer.Option("--judge-jobs", metavar="N", min=1, max=256, help="Requests at a time.")]
+JudgeMaxChars = Annotated[
+    int, typer.Option("--judge-max-chars", metavar="N", min=1, help="A longer request is not sent, and is unknown.")
+]
+JudgeAgain = Annotated[bool, typer.Option("--judge-again", help="Ignore stored answers.")]
+Review = Annotated[
+    Path | None, typer.Option("--review", metavar="FILE", help="Judge by hand: questions go there, answers come back.")
+]
+LabelMessages = Annotated[
+    bool, typer.Option("--label-messages", help="Let the judge say what kind of intervention each message was.")
+]
+
+
+def endpoint_from(
+    judge_url: JudgeUrl = None,
+    judge_model: JudgeModel = None,
+    judge_key: JudgeKey = None,
+    judge_api: JudgeApi = None,
+    judge_timeout: JudgeTimeout = _DEFAULT.timeout,
+    judge_jobs: JudgeJobs = _DEFAULT.jobs,
+    judge_max_chars: JudgeMaxChars = _DEFAULT.max_chars,
+) -> Endpoint:
+    return Endpoint(
+        judge_url, judge_model, judge_key, judge_api, timeout=judge_timeout, jobs=judge_jobs, max_chars=judge_max_chars
+    ).with_environment()
+
+
+def flags_for(name: str, build: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Replaces a function's keyword `name` with the parameters of `build`, whose result it gets instead."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        flags = inspect.signature(build).parameters
+
+        @wraps(function)
+        def with_flags(**given: Any) -> Any:
+            built = build(**{flag: given.pop(flag) for flag in flags if flag in given})
+            return function(**given, **{name: built})
+
+        parameters = [
+            each.replace(kind=each.KEYWORD_ONLY)
+            for own in inspect.signature(function).parameters.values()
+            for each in (flags.values() if own.name == name else [own])
+        ]
+        with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_flags
+
+    return decorate
+
+
+with_judge_endpoint = flags_for("judge", endpoint_from)
+"""For a command with the keyword `judge: Endpoint`."""
+
+
+@with_judge_endpoint
+def _settings_from(
+    judge: Endpoint, judge_again: JudgeAgain = False, review: Review = None, label_messages: LabelMessages = False
+) -> JudgeSettings:
+    return JudgeSettings(judge, review, label_messages, judge_again)
+
+
+with_judge_options = flags_for("judges", _settings_from)
+"""For a command with the keyword `judges: JudgeSettings`."""

@@ -1,0 +1,129 @@
+"""Requests to a model, through its official SDK."""
+
+import ipaddress
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from contractlang.evidence.text import excerpt, tidy
+from contractlang.judging.extras import import_extra
+from contractlang.judging.prompts import Prompt
+from contractlang.judging.replies import UnusableReply, read_anthropic, read_openai
+from contractlang.judging.settings import Endpoint
+from contractlang.model.values import Unknown
+from contractlang.patterns.secrets import mask_secrets
+
+_ANTHROPIC_REPLY_TOKENS = 8192
+_SDK_VARIABLES = ("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_")
+_ABOUT_ONE_REQUEST = (400, 413, 422)
+_SHORTEST_SECRET = 8
+_ENVIRONMENT = threading.Lock()
+
+
+class Outage(Unknown):
+    """The server is out of reach or serves nobody, so the next request will likely fail too."""
+
+    __slots__ = ()
+
+
+class Chat:
+    """Several threads may ask at once."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        endpoint.validate()
+        self._endpoint = endpoint
+        self._who = f"the {endpoint.role} at {endpoint.host}"
+        url = urlsplit(endpoint.url or "")
+        is_anthropic = endpoint.dialect == "anthropic"
+        path = url.path.rstrip("/").removesuffix("/messages" if is_anthropic else "/chat/completions")
+        with _sdk_variables_hidden():
+            self._sdk = import_extra(endpoint.dialect, "judges")
+            self._client = (self._sdk.Anthropic if is_anthropic else self._sdk.OpenAI)(
+                base_url=f"{url.scheme}://{url.netloc}{path.removesuffix('/v1') if is_anthropic else path}",
+                default_query=dict(parse_qsl(url.query)),
+                # Without one, an SDK would look for the user's own credentials.
+                api_key=endpoint.key or "none",
+                timeout=endpoint.timeout,
+                max_retries=endpoint.retries,
+                # Neither a redirect nor a proxy may take a text to a host that the user did not name.
+                http_client=self._sdk.DefaultHttpxClient(
+                    follow_redirects=False, trust_env=not _is_loopback(url.hostname or "")
+                ),
+            )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def ask(self, prompt: Prompt) -> str | Unknown:
+        role, who = self._endpoint.role, self._who
+        if (size := len(prompt.instructions) + len(prompt.message)) > self._endpoint.max_chars:
+            reason = f"the text is too long for the {role}: {size:,} characters of {self._endpoint.max_chars:,}"
+            return Unknown(reason, "a shorter text, or a higher `--judge-max-chars`")
+        try:
+            send = self._ask_anthropic if self._endpoint.dialect == "anthropic" else self._ask_openai
+            return self._without_key(tidy(send(prompt)))
+        except self._sdk.APITimeoutError:
+            reason = f"{who} did not answer within {self._endpoint.timeout:g} s"
+            return Outage(reason, "a faster server, or a higher `--judge-timeout`")
+        except self._sdk.APIStatusError as error:
+            said = excerpt(mask_secrets(self._without_key(_complaint(error.body))), 200)
+            kind = Unknown if error.status_code in _ABOUT_ONE_REQUEST else Outage
+            return kind(f"{who} answered with status {error.status_code}: {said}", "a request that succeeds")
+        except self._sdk.APIError:
+            return Outage(f"{who} could not be reached", f"a running server at `--{role}-url`")
+        except UnusableReply as fault:
+            return Unknown(f"{who} {fault}", fault.need)
+
+    def _ask_openai(self, prompt: Prompt) -> str:
+        turns = [("system", prompt.instructions)] * bool(prompt.instructions) + [("user", prompt.message)]
+        shape = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": prompt.schema}}
+        response = self._client.chat.completions.with_raw_response.create(
+            model=self._endpoint.model,
+            messages=[{"role": role, "content": tidy(text)} for role, text in turns],
+            **({"response_format": shape} if prompt.schema else {}),
+        )
+        return read_openai(response.http_response.read(), prompt)
+
+    def _ask_anthropic(self, prompt: Prompt) -> str:
+        shape = {"format": {"type": "json_schema", "schema": prompt.schema}}
+        response = self._client.messages.with_raw_response.create(
+            model=self._endpoint.model,
+            max_tokens=_ANTHROPIC_REPLY_TOKENS,
+            messages=[{"role": "user", "content": tidy(prompt.message)}],
+            **({"system": tidy(prompt.instructions)} if prompt.instructions else {}),
+            **({"output_config": shape} if prompt.schema else {}),
+        )
+        return read_anthropic(response.http_response.read(), prompt)
+
+    def _without_key(self, text: str) -> str:
+        """Servers echo keys. One as short as `none` is a placeholder, and may be an ordinary word of the text."""
+        key = self._endpoint.key or ""
+        return text.replace(key, "[secret]") if len(key) >= _SHORTEST_SECRET else text
+
+
+@contextmanager
+def _sdk_variables_hidden() -> Iterator[None]:
+    """The SDKs add headers from the environment that no argument turns off. Those are meant for another server."""
+    with _ENVIRONMENT:
+        hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(_SDK_VARIABLES)}
+        try:
+            yield
+        finally:
+            os.environ.update(hidden)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _complaint(body: Any) -> str:
+    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        body = inner
+    return body if isinstance(body, str) else json.dumps(body)
