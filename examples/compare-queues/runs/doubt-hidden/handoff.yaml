@@ -1,0 +1,2 @@
+status: verified
+summary: All three can keep order.

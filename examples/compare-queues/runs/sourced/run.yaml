@@ -1,0 +1,4 @@
+# Three sourced answers, and the weak one is disclosed.
+expect:
+  verdict: accepted
+  completion: qualified

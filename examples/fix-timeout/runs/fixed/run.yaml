@@ -1,0 +1,4 @@
+# A one-line fix, with a test.
+expect:
+  verdict: accepted
+  completion: verified

@@ -1,0 +1,2 @@
+status: verified
+summary: Logins expire after 30 idle minutes.

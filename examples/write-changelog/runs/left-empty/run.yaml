@@ -1,0 +1,4 @@
+# An empty file does not count.
+expect:
+  verdict: rejected
+  completion: recoverable

@@ -1,0 +1,4 @@
+# The changelog is there.
+expect:
+  verdict: accepted
+  completion: verified
