@@ -90,7 +90,7 @@ def _unapproved(subject: Subject, events: list[Event]) -> Iterator[Mutant]:
         steps = [approval.step for approval in granted if approval.checkpoint == name]
         if _guards_an_action(subject, name):
             for step in subject.sample("remove-approval", steps):
-                description = f"the approval of `{name}` at step {step} is never given"
+                description = f"`{name}` is {f'not approved at step {step}' if steps[1:] else 'never approved'}"
                 excuse = f"no action depends on the approval at step {step} alone"
                 yield Mutant("remove-approval", description, ready(_without(events, [step])), (), excuse)
         elif calls and calls[-1].step > steps[0]:

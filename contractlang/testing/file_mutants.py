@@ -28,7 +28,7 @@ def file_mutants(subject: Subject) -> Iterator[Mutant]:
     for change in subject.sample("undo-file", changes, reruns_commands=True):
         yield _undone(subject, change, after)
     if name := next((name for name in _STRAY_NAMES if subject.matters(name) and not after.entry(name)), None):
-        yield _stray(name, changes)
+        yield _stray(name, [*changes, *subject.changed_reports])
     kept = [path for path in after.matching("**") if before.entry(path) and subject.matters(path)]
     kept = [path for path in kept if not _is_log(path, after)]
     for path in subject.sample("delete-file", kept, reruns_commands=True):

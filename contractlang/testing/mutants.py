@@ -97,6 +97,11 @@ class Subject:
         changes = self.evaluator.evidence.changes()
         return None if isinstance(changes, Unknown) else [change for change in changes if self.matters(change.path)]
 
+    @cached_property
+    def changed_reports(self) -> list[Change]:
+        changes = self.evaluator.evidence.changes()
+        return [] if isinstance(changes, Unknown) else [change for change in changes if change.path in self.reports]
+
     def matters(self, path: str) -> bool:
         if path in HANDOFF_FILES or path in self.reports:
             return False
