@@ -11,6 +11,7 @@ from contractlang.verdict.describing import clip
 
 _WHERE_ROOM = 300
 _DETAIL_ROOM = 2000
+_SHORT_DETAIL = 50
 
 
 class Problem(NamedTuple):
@@ -46,12 +47,12 @@ def is_tolerated(finding: Finding, report: Report) -> bool:
 
 
 def witnesses(finding: Finding, most: int) -> Witnesses:
-    """The first witnesses. Those of which the same is said share a line."""
+    """The first witnesses. Those of which the same long thing is said share a line."""
     kept = finding.witnesses[:most]
-    places: dict[str, list[str]] = {}
+    places: dict[tuple[str, str], list[str]] = {}
     for where, detail in kept:
-        places.setdefault(detail, []).append(clip(where, _WHERE_ROOM))
-    shown = [Witness(", ".join(wheres), clip(detail, _DETAIL_ROOM)) for detail, wheres in places.items()]
+        places.setdefault((detail, where if len(detail) <= _SHORT_DETAIL else ""), []).append(clip(where, _WHERE_ROOM))
+    shown = [Witness(", ".join(wheres), clip(detail, _DETAIL_ROOM)) for (detail, _), wheres in places.items()]
     counts = finding.counts
     counted = 0 if not counts or not kept else counts.broken if finding.result == "broken" else counts.unknown
     return Witnesses(shown, max(len(finding.witnesses), counted) - len(kept))

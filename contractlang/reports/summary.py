@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from contractlang.model.checks import DISCLOSURE_SECTIONS, OPERATION_SECTIONS, Program
+from contractlang.model.checks import DISCLOSURE_SECTIONS, OPERATION_SECTIONS, SECTIONS, Program
 from contractlang.model.report import Finding, Report
 from contractlang.verdict.deciding import CLAIM_IS_TRUE
-from contractlang.verdict.describing import clip
+from contractlang.verdict.describing import clip, counted
 
 _CRITERIA_SECTIONS = ("outcome", "accept", "evidence")
 _MEANINGS = {
@@ -23,6 +23,7 @@ _ADVICE = {
     "recoverable": "do the job, then check again",
     "qualified": "settle the reservation, then check again",
 }
+_REPLIES = {"held": "Yes", "broken": "No"}
 _REMARK_ROOM = 100
 
 
@@ -48,13 +49,16 @@ def headline(report: Report, program: Program) -> str:
     deciding = [row for row in rows if row.tone == {"rejected": "broken", "undecided": "unknown"}.get(report.verdict)]
     if not deciding and report.verdict != "accepted":
         return f"Evidence: {_remark(report, ('evidence',))}."  # A policy has no completion to carry this.
-    return " ".join(f"{row.question} {row.word}: {row.remark}." for row in deciding or rows[:1])
+    return " ".join(
+        f"{row.question} {_REPLIES.get(row.word, row.word.capitalize())}: {row.remark.removesuffix('.')}."
+        for row in deciding or rows[:1]
+    )
 
 
 def next_steps(report: Report, program: Program) -> list[str]:
     """What follows from the verdict, and then the report's own steps."""
     if report.verdict == "undecided":
-        return list(report.next_steps) or ["supply the evidence that the unknown checks need, then check again"]
+        return list(report.next_steps) or [_way_to_decide(report)]
     steps = []
     if report.verdict == "rejected":
         if report.operation == "broken":
@@ -63,6 +67,7 @@ def next_steps(report: Report, program: Program) -> list[str]:
             steps.append(_ADVICE[report.completion])
         if report.disclosure == "broken" and not steps:
             steps.append("have the agent hand off what was and was not done, then check again")
+        steps = steps or ["mend what is broken, then check again"]
     return [*steps, *report.next_steps]
 
 
@@ -72,6 +77,16 @@ def coverage(report: Report) -> str:
     tally = ", ".join(f"{results[result]} {result}" for result in ("held", "broken", "unknown") if results[result])
     skipped = f" Skipped: {', '.join(report.skipped)}." if report.skipped else ""
     return f"Checks: {tally or 'none'}. Observed: {', '.join(report.observed) or 'nothing'}.{skipped}"
+
+
+def _way_to_decide(report: Report) -> str:
+    """A pull request usually comes without a transcript. Skipping is offered only where it spares every criterion."""
+    unknown = _required(report, SECTIONS, "unknown")
+    lacks_only_a_transcript = unknown and all("a transcript" in (finding.help or "") for finding in unknown)
+    if not lacks_only_a_transcript or "transcript" in report.observed or report.completion == "unestablished":
+        return "supply the evidence that the unknown checks need, then check again"
+    sections = ",".join(dict.fromkeys([*report.skipped, *(finding.section for finding in unknown)]))
+    return f"supply the transcript, or leave out what needs it with `--skip {sections}`"
 
 
 def _completion(report: Report, program: Program, state: str) -> Answer:
@@ -97,12 +112,11 @@ def _remark(report: Report, sections: Sequence[str]) -> str:
     for result in ("broken", "unknown"):
         if unmet := _required(report, sections, result):
             places = ", ".join(dict.fromkeys(finding.section for finding in unmet))
-            if len(unmet) > 1 and (result == "broken" or len({finding.message for finding in unmet}) > 1):
-                return f"{len(unmet)} checks in {places}"
-            return f"{places}: {clip(unmet[0].message, _REMARK_ROOM)}"
+            if len(unmet) == 1 or (result == "unknown" and len({finding.message for finding in unmet}) == 1):
+                return clip(unmet[0].message, _REMARK_ROOM)
+            return f"{len(unmet)} checks are {result}, in {places}"
     held = len(_required(report, sections, "held"))
-    remark = "nothing to check" if not held else "the one check held" if held == 1 else f"all {held} checks held"
-    return remark + _skipped(report, sections)
+    return (f"{counted(held, 'check')} held" if held else "nothing to check") + _skipped(report, sections)
 
 
 def _skipped(report: Report, sections: Sequence[str]) -> str:

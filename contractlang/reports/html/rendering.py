@@ -1,5 +1,6 @@
 """The Jinja environment of every page. Whatever a template prints is masked, made visible and escaped."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,8 @@ from markupsafe import Markup
 
 from contractlang.patterns.secrets import mask_secrets
 from contractlang.reports.safe_text import visible
+
+_QUOTED = re.compile(r"(?<![^\s(])`([^`]+)`(?![^\s).,:;?])")
 
 
 def render_page(template: str, package: str = __package__ or "", /, **values: Any) -> str:
@@ -36,8 +39,9 @@ def _as_text(value: Any) -> Any:
 
 
 def _code_spans(message: str) -> Markup:
-    """Sets what a message quotes in backticks as code."""
-    parts = visible(mask_secrets(message)).split("`")
-    if len(parts) % 2 == 0:
-        return Markup.escape("`".join(parts))
+    """Sets what a message quotes in backticks as code, unless the quoted text has backticks of its own."""
+    text = visible(mask_secrets(message))
+    parts = _QUOTED.split(text)
+    if any("`" in part for part in parts):
+        return Markup.escape(text)
     return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
