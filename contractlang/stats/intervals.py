@@ -117,18 +117,16 @@ def _weight(one: int, other: int) -> float:
 
 def _variance_given(gap: float, one: Share, other: Share) -> float:
     """Of the observed difference, at the likeliest two rates that lie `gap` apart."""
-
-    def likelihood_rises(rate: float) -> bool:
-        return _slope(one, rate + gap) + _slope(other, rate) > 0
-
-    second = _edge(likelihood_rises, max(0.0, -gap), min(1.0, 1 - gap))
-    first, size = second + gap, one.trials + other.trials
+    size, accepted = one.trials + other.trials, one.accepted + other.accepted
+    # The likelihood's slope in the second rate p is zero where p³ + bp² + cp + d is; the middle root is the one.
+    b = ((one.trials + 2 * other.trials) * gap - size - accepted) / size
+    c = ((other.trials * gap - size - 2 * other.accepted) * gap + accepted) / size
+    d = other.accepted * gap * (1 - gap) / size
+    radius = math.sqrt(max(b**2 / 9 - c / 3, 1e-30))
+    cosine = min(max((b**3 / 27 - b * c / 6 + d / 2) / radius**3, -1), 1)
+    second = 2 * radius * math.cos((math.pi + math.acos(cosine)) / 3) - b / 3
+    first = second + gap
     return (first * (1 - first) / one.trials + second * (1 - second) / other.trials) * size / (size - 1)
-
-
-def _slope(share: Share, rate: float) -> float:
-    rate = min(max(rate, 1e-15), 1 - 1e-15)
-    return share.accepted / rate - (share.trials - share.accepted) / (1 - rate)
 
 
 def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:

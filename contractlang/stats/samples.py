@@ -1,5 +1,6 @@
 """Judging one path, and keeping the little of each run that the statistics need."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -19,6 +20,7 @@ from contractlang.patterns.secrets import mask_secrets
 
 _LARGEST_FIGURE = 1e30
 _MOST_ERROR_LENGTH = 500
+_INSPECT_LOG = re.compile(rb'"eval"\s*:\s*\{')
 
 
 class Job(NamedTuple):
@@ -81,11 +83,12 @@ def sample_path(job: Job, path: str) -> list[Sample]:
 def unreadable(path: str, cause: str, may_hide_runs: bool = False, with_facts: bool = True) -> Sample:
     """A path that could not be opened. It still counts against its system, if run.yaml shows which that is."""
     facts = _loose_facts(Path(path)) if with_facts else {}
+    may_hide_runs = may_hide_runs or _is_log_of_many(Path(path))
     system, task = (
         str(facts[key]) if isinstance(facts.get(key), str | int | Decimal) else None for key in ("system", "task")
     )
     failure = _failure(path, system, task, cause)
-    return failure._replace(is_stray=system is None, may_hide_runs=may_hide_runs or path.endswith(".eval"))
+    return failure._replace(is_stray=system is None, may_hide_runs=may_hide_runs)
 
 
 def _sample_run(job: Job, run: Run) -> Sample:
@@ -96,7 +99,7 @@ def _sample_run(job: Job, run: Run) -> Sample:
         judged = job.judged_measures(checked) if job.judged_measures else {}
     except Exception as error:
         failure = _failure(run.name, run.facts.system, run.facts.task, _cause(error))
-        return failure._replace(is_stray=run.facts.system is None)
+        return failure._replace(is_stray=run.facts.system is None, may_hide_runs=_is_log_of_many(Path(run.name)))
     report = checked.report
     figures = {**report.usage, **report.agency, **judged}
     return Sample(
@@ -138,6 +141,14 @@ def _cause(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"cannot be read: {(error.strerror or str(error)).lower()}"
     return f"internal error: {type(error).__name__}: {error}"
+
+
+def _is_log_of_many(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return path.suffix == ".eval" or bool(_INSPECT_LOG.search(file.read(512)))
+    return False
 
 
 def _loose_facts(folder: Path) -> dict[str, Any]:

@@ -141,7 +141,7 @@ def _spread(values: list[float], runs: int) -> Spread:
 
 
 def _checks(samples: list[Sample]) -> list[CheckStats]:
-    """The most often broken first."""
+    """The most often broken first, but preferences after requirements, and what always held last."""
     tallies: dict[CheckName, Counter[str]] = defaultdict(Counter)
     examples: dict[tuple[CheckName, str], list[str]] = defaultdict(list)
     for sample in samples:
@@ -153,7 +153,12 @@ def _checks(samples: list[Sample]) -> list[CheckStats]:
     for check, tally in tallies.items():
         runs = [*examples[check, "broken"], *examples[check, "unknown"]][:_MOST_EXAMPLES]
         checks.append(CheckStats(*check, tally["held"], tally["broken"], tally["unknown"], runs))
-    return sorted(checks, key=lambda check: (-check.broken, -check.unknown, check.path, check.line))
+    return sorted(checks, key=_by_concern)
+
+
+def _by_concern(check: CheckStats) -> tuple[bool, bool, int, int, str, int]:
+    always_held = not (check.broken or check.unknown)
+    return always_held, check.level != "require", -check.broken, -check.unknown, check.path, check.line
 
 
 def _gate(min_rate: float, share: Share, is_count_known: bool) -> Gate:
