@@ -11,9 +11,27 @@ _PIECE = re.compile(r"(?<![^/])\*\*/|\*+|\[[!^]?\]?[^\]/]*\]|\\.|.", re.DOTALL)
 
 
 def pattern_covers(kind: str, outer: str, inner: str) -> bool:
+    """`kind` is that of a rule: "command", "host" and "read" have ways of their own, and all others are globs."""
+    if outer == inner:
+        return True
     if kind == "command":
-        return command_pattern(outer).covers(command_pattern(inner))
-    return glob_covers(outer.lower(), inner.lower()) if kind == "host" else glob_covers(outer, inner)
+        return _command_covers(outer, inner)
+    if kind == "host":
+        return glob_covers(outer.lower(), inner.lower())
+    # A `read` pattern for all within a folder also names the folder.
+    if kind == "read" and inner.endswith(("/", "/**")) and not outer.endswith(("/", "/**")):
+        return _pieces(outer) == ["**"]
+    return glob_covers(outer, inner)
+
+
+def _command_covers(outer: str, inner: str) -> bool:
+    # The word `./src/` also matches `src`, which neither `./*` nor `src/*` does.
+    tidied = re.sub(r"(?<=[\s=\"'])\./(?=[^\s\"'])|(?<=[^\s=/\"'])/+(?=[\s\"']|$)", "", inner)
+    try:
+        wide = command_pattern(outer)
+        return wide.covers(command_pattern(inner)) and ("*" not in outer or wide.covers(command_pattern(tidied)))
+    except ValueError:
+        return False
 
 
 def glob_covers(outer: str, inner: str) -> bool:
@@ -24,7 +42,12 @@ def glob_covers(outer: str, inner: str) -> bool:
 
 
 def _pieces(glob: str) -> list[str]:
-    return _PIECE.findall(glob.removeprefix("./") + "**" * glob.endswith("/"))
+    glob = glob.removeprefix("./")
+    pieces = _PIECE.findall(glob + "**" * glob.endswith("/"))
+    # Any name in any folder is anything.
+    while pieces[-2:] in ([_FOLDERS, "*"], [_FOLDERS, "**"]):
+        pieces[-2:] = ["**"]
+    return pieces
 
 
 def _covers(outer: list[str], inner: list[str]) -> bool:

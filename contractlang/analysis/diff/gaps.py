@@ -1,0 +1,27 @@
+"""What one version demands and the other was not shown to."""
+
+from typing import NamedTuple
+
+
+class Gap(NamedTuple):
+    """Both sentences are about the step from the old version to the new."""
+
+    lost: str
+    """For when the old version demands it."""
+    gained: str
+    """For when the new version does."""
+
+
+WHOLE = Gap("asks for less", "asks for more")
+
+
+def more_allowed(what: str) -> Gap:
+    return Gap(f"allows more: {what}", f"allows less of {what}")
+
+
+def less_caught(verb: str, what: str) -> Gap:
+    return Gap(f"{verb} less of {what}", f"{verb} more: {what}")
+
+
+def less_demanded(what: str) -> Gap:
+    return Gap(f"no longer insists on {what}", f"now insists on {what}")

@@ -1,0 +1,115 @@
+"""Whether the strong version keeps an `allow` or a `deny` of the weak one."""
+
+from collections.abc import Iterator, Sequence
+
+from contractlang.analysis.diff.facts import ignores_no_less
+from contractlang.analysis.diff.gaps import Gap, less_caught, more_allowed
+from contractlang.analysis.diff.meanings import Meanings
+from contractlang.analysis.diff.scopes import (
+    Scope,
+    action_scopes,
+    allows_all_of,
+    catches_all_of,
+    effect_scopes,
+    scopes_text,
+)
+from contractlang.analysis.diff.terms import TRUE, Term, term
+from contractlang.model.checks import AllowActions, AllowEffects, DenyAction, DenyEffect
+from contractlang.patterns.containment import pattern_covers
+from contractlang.patterns.globs import escape_glob
+from contractlang.patterns.paths import is_outside
+
+
+def denied_action_gaps(strong: Meanings, weak: Meanings, rule: DenyAction) -> list[Gap]:
+    denied = [scope for other in strong.rules(DenyAction) for scope in action_scopes(strong, other.action)]
+    missed = _not_caught(denied, action_scopes(weak, rule.action))
+    return [less_caught("denies", scopes_text(missed))] if missed else []
+
+
+def denied_effect_gaps(strong: Meanings, weak: Meanings, rule: DenyEffect) -> list[Gap]:
+    scopes, ignored = list(effect_scopes(weak, rule.effect)), weak.patterns(rule.ignore)
+    denied = [(scope, each) for each in strong.rules(DenyEffect) for scope in effect_scopes(strong, each.effect)]
+    if missed := _not_caught([scope for scope, _ in denied], scopes):
+        return [less_caught("denies", scopes_text(missed))]
+    seeing = [scope for scope, each in denied if scope.table or ignores_no_less(ignored, strong.patterns(each.ignore))]
+    return [Gap("ignores more files", "ignores fewer files")] if _not_caught(seeing, scopes) else []
+
+
+def _not_caught(denied: Sequence[Scope], scopes: Sequence[Scope]) -> list[Scope]:
+    return [scope for scope in scopes if not any(catches_all_of(outer, scope) for outer in denied)]
+
+
+def _not_allowed(allowed: Sequence[Scope], scopes: Sequence[Scope]) -> list[Scope]:
+    return [scope for scope in scopes if not any(allows_all_of(outer, scope) for outer in allowed)]
+
+
+def allowed_action_gaps(strong: Meanings, weak: Meanings, rule: AllowActions) -> list[Gap]:
+    closures = strong.rules(AllowActions)
+    if rule.kind == "command" and any(map(_rules_out_the_shell, closures)):
+        return []
+    allowed = _allowed_actions(weak, rule)
+    excesses = [_not_allowed(allowed, _allowed_actions(strong, other)) for other in closures if other.kind == rule.kind]
+    if not excesses:
+        return [Gap(f"opens `{rule.kind}`: any is allowed now", f"closes `{rule.kind}`: only these are allowed now")]
+    excess = min(excesses, key=len)
+    return [more_allowed(scopes_text(excess))] if excess else []
+
+
+def _allowed_actions(meanings: Meanings, rule: AllowActions) -> list[Scope]:
+    free = ["plan", "ask", *["shell"] * rule.shell_is_allowed] if rule.kind == "tool" else []
+    scopes = [scope for action in rule.actions for scope in action_scopes(meanings, action)]
+    return scopes + [Scope("tool", term("kind", value=kind), subject=kind) for kind in free]
+
+
+def _rules_out_the_shell(rule: AllowActions) -> bool:
+    """A tool that is allowed by name may be a shell."""
+    lets_one_in = any(action.patterns or "shell" in action.kinds for action in rule.actions)
+    return rule.kind == "tool" and not rule.shell_is_allowed and not lets_one_in
+
+
+def allowed_effect_gaps(strong: Meanings, weak: Meanings, rule: AllowEffects) -> list[Gap]:
+    outer = _Boundary(weak, rule)
+    attempts = [list(outer.gaps_from(_Boundary(strong, other))) for other in strong.rules(AllowEffects)]
+    opened = Gap("opens `effects`: any change is allowed now", "closes `effects`: only these changes are allowed now")
+    return min(attempts, key=len, default=[opened])
+
+
+class _Boundary:
+    """All the `allow` rules in one file's `effects`."""
+
+    def __init__(self, meanings: Meanings, rule: AllowEffects) -> None:
+        sources = meanings.program.sources
+        self.scopes = [scope for effect in rule.effects for scope in effect_scopes(meanings, effect)]
+        self.ignored = meanings.patterns(rule.ignore)
+        keys = [effect.table for effect in rule.effects if effect.table]
+        keys += [key for key in rule.row_tables if sources[key].command]
+        self.tables = {meanings.source(key): (sources[key].name, meanings.path_of(key)) for key in keys}
+        """The tables whose rows it judges, each with its name and file."""
+
+    def gaps_from(self, inner: "_Boundary") -> Iterator[Gap]:
+        if not ignores_no_less(self.ignored, inner.ignored):
+            yield Gap("ignores more files", "ignores fewer files")
+        excess = [scope for scope in _not_allowed(self.scopes, inner.scopes) if not self._passes_over(scope, inner)]
+        if excess:
+            yield more_allowed(scopes_text(excess))
+        for table, (name, _) in self.tables.items():
+            # The file rules do not see all that the row rules do: a new file that git ignores, for one.
+            if table not in inner.tables:
+                yield Gap(f"no longer judges the rows of `{name}`", f"now judges the rows of `{name}`")
+        for table, (name, path) in inner.tables.items():
+            is_reported = any(scope.table is table for scope in excess)
+            if table not in self.tables and not self._leaves_free(path) and not is_reported:
+                yield Gap(f"exempts the file of `{name}` from the file rules", f"puts `{name}` under the file rules")
+
+    def _passes_over(self, scope: Scope, inner: "_Boundary") -> bool:
+        if scope.table is not None:
+            return scope.table not in self.tables and self._leaves_free(inner.tables[scope.table][1])
+        globs = (glob.value for glob in self.ignored if glob.op == "text")
+        return scope.pattern.op == "text" and any(pattern_covers("path", glob, scope.pattern.value) for glob in globs)
+
+    def _leaves_free(self, path: Term | None) -> bool:
+        """Whether the file rules allow anything to be written to a table's file. One from a command has none."""
+        if path is None or path.op != "text" or is_outside(path.value):
+            return path is None
+        glob = term("text", value=escape_glob(path.value))
+        return not _not_allowed(self.scopes, [Scope(kind, glob, TRUE) for kind in ("create", "edit")])

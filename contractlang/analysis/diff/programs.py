@@ -1,0 +1,71 @@
+"""Comparing two compiled contracts."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from contractlang.analysis.diff import parameters
+from contractlang.analysis.diff.completion import completion_gaps
+from contractlang.analysis.diff.demands import Key, Version, gaps_in
+from contractlang.analysis.diff.gaps import Gap
+from contractlang.analysis.diff.items import describe, paired
+from contractlang.analysis.diff.meanings import Meanings
+from contractlang.analysis.diff.places import Places
+from contractlang.analysis.diff.results import Change, Comparison, direction
+from contractlang.analysis.diff.settings import export_changes, setting_changes, written_change
+from contractlang.analysis.diff.wording import lone_change, paired_change
+from contractlang.model.checks import SECTIONS, Program
+from contractlang.syntax import tree
+
+
+class _Unproved(NamedTuple):
+    """What one version demands that the other was not shown to."""
+
+    by_demand: dict[Key, list[Gap]]
+    completion: list[Gap]
+
+
+def compare(old: Program, new: Program) -> Comparison:
+    exported = parameters.exported(old, new)
+    cases = [
+        (Version(Meanings(old, case, exported)), Version(Meanings(new, case, exported)))
+        for case in parameters.cases(old, new)
+    ]
+    lost, gained = _unproved([case[::-1] for case in cases]), _unproved(cases)
+    before, after = Places(old), Places(new)
+    changes = [
+        *setting_changes(old, new, before, after),
+        *(export_changes(*cases[0], before, after) if old.is_policy and new.is_policy else ()),
+        *_demand_changes(cases[0], (before, after), lost, gained),
+    ]
+    if lost.completion or gained.completion:
+        reasons = [*(gap.lost for gap in lost.completion), *(gap.gained for gap in gained.completion)]
+        word, message = direction(bool(lost.completion), bool(gained.completion)), "; ".join(dict.fromkeys(reasons))
+        places = (each.of_entry(tree.PassOn) for each in (before, after))
+        changes.append(written_change(word, "failure", "pass on", message, next(places), next(places), after))
+    changes.sort(key=lambda each: (SECTIONS.index(each.section) if each.section else -1, each.place[:2]))
+    return Comparison(new.name, tuple(changes), old.version, new.version)
+
+
+def _unproved(cases: list[tuple[Version, Version]]) -> _Unproved:
+    """Each case is a strong version and a weak one."""
+    by_demand = {
+        key: list(dict.fromkeys(gap for strong, weak in cases for gap in gaps_in(strong, weak, key)))
+        for key in cases[0][1].demands
+    }
+    return _Unproved(by_demand, list(dict.fromkeys(gap for case in cases for gap in completion_gaps(*case))))
+
+
+def _demand_changes(
+    versions: tuple[Version, Version], places: tuple[Places, Places], *unproved: _Unproved
+) -> Iterator[Change]:
+    old, new = (
+        [describe(version, where, key, gaps) for key, gaps in found.by_demand.items()]
+        for version, where, found in zip(versions, places, unproved, strict=True)
+    )
+    for before, after in paired(old, new):
+        if before and after:
+            change = paired_change(before, after, *versions)
+        else:
+            change = lone_change(next(filter(None, (before, after))), is_new=before is None)
+        if change:
+            yield change
