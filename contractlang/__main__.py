@@ -2,9 +2,9 @@
 
 
 def main() -> None:
-    from contractlang.cli.app import run
+    from contractlang.cli.app import run_as_program
 
-    run()
+    run_as_program()
 
 
 if __name__ == "__main__":

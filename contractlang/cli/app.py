@@ -1,5 +1,6 @@
 """The command line. A command's module imports what is heavy only when the command runs."""
 
+import gc
 import io
 import os
 import sys
@@ -48,6 +49,14 @@ def run(arguments: list[str] | None = None) -> None:
             raise
         show_error(as_contract_error(error))
         sys.exit(2)
+
+
+def run_as_program() -> None:
+    try:
+        run()
+    finally:
+        # Otherwise the interpreter takes a large run apart, object by object, before it exits.
+        gc.freeze()
 
 
 def as_contract_error(error: Exception) -> ContractError:

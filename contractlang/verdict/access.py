@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from operator import attrgetter, itemgetter, methodcaller
 from typing import Any
 
 from contractlang.model.builtins import RECORDS
@@ -23,28 +24,43 @@ class Absent(Unknown):
     __slots__ = ()
 
 
-@lru_cache(maxsize=4096)
-def field_reader(name: str) -> Callable[[Any], Any]:
-    records_with_it = frozenset(record for record, declared in RECORDS.items() if name in declared.fields)
+class FieldGetters(dict[type, Callable[[Any], Any]]):
+    """How to read one field, by the type of its owner. That is worked out once a type, not once an item."""
 
-    def read(owner: Any) -> Any:
-        if isinstance(owner, Row):
-            place = owner.columns.get(name)
-            if place is None:
-                place = loose_column(type(owner), name)
-            return _no_field(owner, name, tuple(owner.columns)) if place is None else owner[place]
-        if isinstance(owner, Record):
-            if owner.record_name not in records_with_it:
-                return _no_field(owner, name, tuple(RECORDS[owner.record_name].fields))
-            value = getattr(owner, name)
-            return Arguments(value) if type(value) is dict and name == "args" else value
-        if isinstance(owner, dict):
-            if name in owner or type(owner) is Arguments:
-                return owner.get(name)
-            return _no_field(owner, name, tuple(owner))
-        return Absent(f"null has no field `{name}`") if owner is None else wrong_type(owner, f"a record with `{name}`")
+    def __init__(self, name: str) -> None:
+        self._name = name
 
-    return read
+    def __missing__(self, kind: type) -> Callable[[Any], Any]:
+        getter = self[kind] = self._getter(kind, self._name)
+        return getter
+
+    @staticmethod
+    def _getter(kind: type, name: str) -> Callable[[Any], Any]:
+        if issubclass(kind, Row):
+            place = kind.columns[name] if name in kind.columns else loose_column(kind, name)
+            return (lambda row: _no_field(row, name, tuple(row.columns))) if place is None else itemgetter(place)
+        if issubclass(kind, Record):
+            if name not in (fields := tuple(RECORDS[kind.record_name].fields)):
+                return lambda record: _no_field(record, name, fields)
+            return _arguments_of if name == "args" else attrgetter(name)
+        if kind is Arguments:
+            return methodcaller("get", name)
+        if issubclass(kind, dict):
+            return lambda record: record[name] if name in record else _no_field(record, name, tuple(record))
+        if kind is type(None):
+            return lambda nothing: Absent(f"null has no field `{name}`")
+        return lambda value: wrong_type(value, f"a record with `{name}`")
+
+
+field_getters = lru_cache(maxsize=4096)(FieldGetters)
+
+
+def read_field(owner: Any, name: str) -> Any:
+    return field_getters(name)[type(owner)](owner)
+
+
+def _arguments_of(record: Any) -> Any:
+    return Arguments(record.args) if type(record.args) is dict else record.args
 
 
 @lru_cache(maxsize=4096)
@@ -76,14 +92,16 @@ def look_up(owner: Any, key: Any) -> Any:
     if isinstance(owner, list):
         return _item(owner, key)
     name = to_text(key)
-    return name if isinstance(name, Unknown) else field_reader(name)(owner)
+    return name if isinstance(name, Unknown) else read_field(owner, name)
 
 
 def _row(table: Table, key: Any) -> Any:
     if table.by_key is None:
         return Unknown(f"the table `{table.name}` has no key", "a `key` on its line in `evidence`")
     wanted: Key = key
-    if type(key) is not str or len(table.key_columns) > 1:
+    if type(key) is int and len(table.key_columns) <= 1:
+        wanted = str(key)
+    elif type(key) is not str or len(table.key_columns) > 1:
         parts = key if isinstance(key, list) else [key]
         if (unknown := _first_unknown(parts)) is not None:
             return unknown

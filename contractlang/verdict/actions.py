@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from contractlang.model.checks import Action
@@ -13,12 +14,15 @@ from contractlang.patterns.globs import escape_glob, glob_matcher
 from contractlang.patterns.paths import is_outside, workspace_path
 from contractlang.patterns.shell import ShellGlob, SimpleCommand, suggest_pattern, url_host
 from contractlang.verdict.closures import AFTER, Env
-from contractlang.verdict.commands import Command, command_matches, computed_word, script_doubt, script_of
+from contractlang.verdict.commands import Command, commands_matcher, computed_word, script_doubt, script_of
 from contractlang.verdict.describing import clip, show
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.explaining import Explainer
-from contractlang.verdict.logic import all_of, any_of
+from contractlang.verdict.logic import all_of
 from contractlang.verdict.run_view import urls_of
+
+# The kinds of call that each kind of rule looks into. A `tool` rule judges them all.
+_CALL_KINDS = {"command": ("shell",), "host": ("shell", "web"), "read": ("shell", "read", "search")}
 
 
 class Deed(NamedTuple):
@@ -51,12 +55,19 @@ class Deed(NamedTuple):
         return Witness(self.where(), f"{shown}: {remark}" if remark else shown)
 
 
+def calls_with_deeds(kind: str, evaluator: Evaluator) -> list[Call]:
+    calls, kinds = evaluator.run.calls, _CALL_KINDS.get(kind)
+    if isinstance(calls, Unknown):
+        return []
+    return calls if kinds is None else [call for call in calls if call.kind in kinds]
+
+
 def deeds_of(kind: str, call: Call, root: str | None) -> Sequence[Deed]:
     if kind == "tool":
         return (Deed(call, call),)
     if call.kind == "shell":
         return _shell_deeds(kind, call, root)
-    if (kind, call.kind) not in (("host", "web"), ("read", "read"), ("read", "search")):
+    if call.kind not in _CALL_KINDS[kind]:
         return ()
     if isinstance(call.args, Unknown) and not call.paths:
         return (Deed(call, call.args),)
@@ -101,6 +112,7 @@ class ActionMatcher:
     def __init__(self, evaluator: Evaluator, action: Action, allows: bool = False) -> None:
         self.action = action
         self._evaluator = evaluator
+        self._call_kinds = _CALL_KINDS.get(action.kind)
         self._where = None if action.where is None else evaluator.condition(action.where)
         patterns = evaluator.patterns(action.patterns)
         self.names: Callable[[Any], Truth]
@@ -108,6 +120,10 @@ class ActionMatcher:
             self.names = lambda target: patterns
         else:
             self.names = _target_test(action, patterns, allows)
+
+    def may_match(self, call: Call) -> bool:
+        """A quick look, which rules out most calls."""
+        return call.kind in self._call_kinds if self._call_kinds else self.names(call) is not False
 
     def matches(self, deed: Deed) -> Truth:
         named = deed.target if isinstance(deed.target, Unknown) else self.names(deed.target)
@@ -128,10 +144,10 @@ def _env(deed: Deed) -> Env:
 
 def _target_test(action: Action, patterns: tuple[str, ...], allows: bool) -> Callable[[Any], Truth]:
     if action.kind == "tool":
-        is_named = glob_matcher(*patterns)
+        is_named = cache(glob_matcher(*patterns))
         return lambda call: call.kind in action.kinds or is_named(call.tool)
     if action.kind == "command":
-        return lambda command: any_of([command_matches(command, pattern, allows) for pattern in patterns])
+        return commands_matcher(patterns, allows)
     if action.kind == "host":
         return glob_matcher(*(pattern.lower() for pattern in patterns))
     return lambda path: path_matches(path, patterns, allows, or_folder=True)

@@ -1,12 +1,13 @@
 """`allow` and `deny` in `authority`. They judge every call that ran, whatever came of it."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from contractlang.model.checks import AllowActions, DenyAction
-from contractlang.model.events import Call, Event
+from contractlang.model.events import Call, Event, Transcript
 from contractlang.model.observations import Witness
 from contractlang.model.values import Unknown
-from contractlang.verdict.actions import ActionMatcher, Deed, allow_line, deeds_of
+from contractlang.verdict.actions import ActionMatcher, Deed, allow_line, calls_with_deeds, deeds_of
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.logic import any_of
 from contractlang.verdict.monitors import Monitor
@@ -23,6 +24,9 @@ class Denial(Monitor):
         self._kind = rule.action.kind
         self._matcher = ActionMatcher(evaluator, rule.action)
         self.noun = _NOUNS[self._kind]
+
+    def concerning(self, transcript: Transcript) -> Iterable[Event]:
+        return calls_with_deeds(self._kind, self._evaluator)
 
     def step(self, event: Event, tally: Tally) -> None:
         if type(event) is not Call or event.recorded_status == "denied":
@@ -50,6 +54,9 @@ class ClosedKind(Monitor):
         self.noun = _NOUNS[rule.kind]
         outright = [kind for action in rule.actions if action.where is None for kind in action.kinds]
         self._free_kinds = {"plan", "ask", *outright, *["shell"] * rule.shell_is_allowed} if rule.kind == "tool" else ()
+
+    def concerning(self, transcript: Transcript) -> Iterable[Event]:
+        return calls_with_deeds(self._kind, self._evaluator)
 
     def step(self, event: Event, tally: Tally) -> None:
         if type(event) is not Call or event.recorded_status == "denied":

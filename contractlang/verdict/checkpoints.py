@@ -34,7 +34,7 @@ class Gate(Monitor):
 
     def step(self, event: Event, tally: Tally) -> None:
         if type(event) is Call:
-            if event.recorded_status != "denied":
+            if self._matcher.may_match(event) and event.recorded_status != "denied":
                 for deed in deeds_of(self._rule.action.kind, event, self._root):
                     if (matched := self._matcher.matches(deed)) is not False:
                         self._act(deed, matched, tally)

@@ -1,6 +1,6 @@
 """The simple commands within shell calls."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from contractlang.model.events import Call
@@ -8,6 +8,7 @@ from contractlang.model.values import PartialList, Record, Truth, Unknown
 from contractlang.patterns.paths import workspace_path
 from contractlang.patterns.shell import Script, SimpleCommand, command_pattern, parse_script
 from contractlang.verdict.describing import clip
+from contractlang.verdict.logic import any_of
 
 
 class Command(Record):
@@ -89,6 +90,24 @@ def commands_in(calls: Iterable[Call], doubt: Unknown | None) -> list[Any]:
             if doubt is None:
                 doubt = script if isinstance(script, Unknown) else script_doubt(call, script)
     return commands if doubt is None else PartialList(commands, doubt)
+
+
+def commands_matcher(patterns: Sequence[str], allows: bool) -> Callable[[SimpleCommand], Truth]:
+    """Whether any pattern matches. A command is tried only against those that name its program."""
+    by_family: dict[str | None, list[str]] = {}
+    for pattern in patterns:
+        try:
+            by_family.setdefault(command_pattern(pattern).only_family, []).append(pattern)
+        except ValueError:
+            by_family.setdefault(None, []).append(pattern)
+    general = by_family.pop(None, [])
+
+    def matches(command: SimpleCommand) -> Truth:
+        is_bare = command.family and len(command.spellings) == 1 and not command.context.wrappers
+        candidates = by_family.get(command.family, []) + general if is_bare else patterns
+        return any_of([command_matches(command, pattern, allows) for pattern in candidates]) if candidates else False
+
+    return matches
 
 
 def command_matches(command: SimpleCommand, pattern: str, allows: bool = False) -> Truth:

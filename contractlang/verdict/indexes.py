@@ -94,9 +94,14 @@ class Members:
         self.items = items
         self._index: Index | None = None
         self._rows = {id(item) for item in items if isinstance(item, Row)}
+        self._texts = {item for item in items if type(item) is str}
+        self._has_only_texts = type(items) is list and all(type(item) is str for item in items)
 
     def contains(self, value: Any) -> Truth:
-        if id(value) in self._rows:
+        if type(value) is str:
+            if (is_there := value in self._texts) or self._has_only_texts:
+                return is_there
+        elif id(value) in self._rows:
             return True
         if self._index is None:
             self._index = Index(self.items)

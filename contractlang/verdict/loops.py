@@ -94,9 +94,11 @@ def _collect(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
                 env[variable] = item
                 if not is_innermost:
                     enter(sources[depth + 1](env), depth + 1, doubt)
-                elif (truth := True if belongs is None else belongs(env)) is True and doubt is None:
+                elif (truth := True if belongs is None else belongs(env)) is False:
+                    continue
+                elif truth is True and doubt is None:
                     gathered.certain.append(item_of(env))
-                elif truth is not False:
+                else:
                     gathered.maybe.append(item_of(env))
                     gathered.note(truth if isinstance(truth, Unknown) else doubt)
 

@@ -1,6 +1,7 @@
 """A rule over calls is a step function with a small state. `check` folds it over a run; the guard resumes it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from contractlang.model.events import Event, Transcript
@@ -24,12 +25,16 @@ class Monitor(ABC):
     @abstractmethod
     def step(self, event: Event, tally: Tally) -> None: ...
 
+    def concerning(self, transcript: Transcript) -> Iterable[Event]:
+        """The events to fold over. Those that `step` would pass over may be left out."""
+        return transcript.events
+
     def fold(self) -> Outcome:
         transcript = self._evaluator.run.transcript
         if isinstance(transcript, Unknown):
             return unknown_outcome(transcript)
         tally, step = Tally(), self.step
-        for event in transcript.events:
+        for event in self.concerning(transcript):
             step(event, tally)
         tally.note_doubt(transcript.doubt("calls"))
         return tally.outcome(self.noun, self.fault)

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from contractlang.model.checks import Node
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.globs import glob_matcher
 from contractlang.patterns.regexes import compile_regex
-from contractlang.verdict.access import Absent, Arguments, field_reader, look_up
+from contractlang.verdict.access import Absent, Arguments, field_getters, look_up
 from contractlang.verdict.arithmetic import calculate, join
 from contractlang.verdict.closures import Closure, Env, Mode, once
 from contractlang.verdict.comparing import equal, order
@@ -61,12 +62,12 @@ def _list(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
 
 
 def _member(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
-    read = field_reader(node.value)
+    getters = field_getters(node.value)
     if node.args[0].op == "var":
         variable = node.args[0].value
-        return lambda env: read(env[variable])
+        return lambda env: getters[type(value := env[variable])](value)
     [owner] = _operands(evaluator, node, mode)
-    return lambda env: read(owner(env))
+    return lambda env: getters[type(value := owner(env))](value)
 
 
 def _convert(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
@@ -114,7 +115,24 @@ def _binary(function: Callable[[Any, Any], Any]) -> Builder:
     return build
 
 
-def _compare(holds: Callable[[int, int], bool], left: Any, right: Any) -> Truth:
+def _equality(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
+    is_negated = node.op == "!="
+    compare = _unequal if is_negated else equal
+    text = node.args[1].value
+    if node.args[1].op != "const" or type(text) is not str:
+        return _binary(compare)(evaluator, node, mode)
+    # Most filters compare with a literal text.
+    left = evaluator.closure(node.args[0], mode)
+    return lambda env: (value == text) != is_negated if type(value := left(env)) is str else compare(value, text)
+
+
+def _unequal(left: Any, right: Any) -> Truth:
+    return negate(equal(left, right))
+
+
+def _compare(holds: Callable[[Any, Any], bool], left: Any, right: Any) -> Truth:
+    if type(left) is type(right) and type(left) in (int, datetime):
+        return holds(left, right)
     side = order(left, right)
     return side if isinstance(side, Unknown) else holds(side, 0)
 
@@ -135,13 +153,16 @@ def _like(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
 def _in(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
     left, right = _operands(evaluator, node, mode)
     is_asked_often = bool(free_variables(node.args[0])) and not free_variables(node.args[1])
-    members = once(lambda env: Members(right(env)))
+    members: Members | None = None
 
     def is_in(env: Env) -> Truth:
+        nonlocal members
+        if members is not None:
+            return members.contains(left(env))
         value, whole = left(env), right(env)
         if isinstance(whole, list):
-            found: Truth = members(env).contains(value) if is_asked_often else contains(whole, value)
-            return found
+            members = Members(whole) if is_asked_often else None
+            return members.contains(value) if members else contains(whole, value)
         if not isinstance(whole, str):
             return wrong_type(whole, "a list or a text")
         part = to_text(value)
@@ -228,8 +249,7 @@ BUILDERS: dict[str, Builder] = {
     "like": _like,
     "matches": _binary(matches),
     "join": _binary(join),
-    "==": _binary(equal),
-    "!=": _binary(lambda left, right: negate(equal(left, right))),
+    **dict.fromkeys(("==", "!="), _equality),
     **dict.fromkeys(("and", "or", "implies"), _connective),
     **{sign: _binary(partial(_compare, holds)) for sign, holds in _ORDERS.items()},
     **{sign: _binary(partial(calculate, sign)) for sign in "+-*/"},

@@ -8,7 +8,7 @@ from typing import Any
 from contractlang.model.checks import Effect
 from contractlang.model.observations import Witness
 from contractlang.model.values import Row, Unknown
-from contractlang.verdict.access import field_reader, same_column
+from contractlang.verdict.access import read_field, same_column
 from contractlang.verdict.closures import AFTER
 from contractlang.verdict.describing import name_of, show
 from contractlang.verdict.evaluator import Evaluator
@@ -32,10 +32,15 @@ class RowJudge:
         self._covering: dict[str | None, list[int]] = {}
 
     def judge(self, changes: Sequence[Row | Update], tally: Tally) -> None:
+        # With one rule, which is usual, most changes need no look at each column's rules.
+        only = self._effects[0] if self._allows and len(self._effects) == 1 else None
         for change in changes:
             columns: Sequence[str | None]
             row, columns = (change.before, change.columns) if isinstance(change, Update) else (change, [None])
             applies = [True if condition is None else condition({"row": row}) for condition in self._conditions]
+            if only and applies[0] is True and all(map(self._rules_for, columns)):
+                tally.held += 1
+                continue
             matched = [any_of([applies[place] for place in self._rules_for(column)]) for column in columns]
             if all(truth is self._allows for truth in matched):
                 tally.held += 1
@@ -70,6 +75,6 @@ class RowJudge:
 
 def _cell_changes(update: Update, columns: list[str]) -> Iterator[str]:
     for column in columns[:5]:
-        was, now = (field_reader(column)(row) for row in (update.before, update.after))
+        was, now = (read_field(row, column) for row in (update.before, update.after))
         old, new = ("nothing" if isinstance(cell, Unknown) else show(cell, room=40) for cell in (was, now))
         yield f"{column} changed from {old} to {new}"

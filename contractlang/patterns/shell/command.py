@@ -1,5 +1,6 @@
 """What a script runs."""
 
+from functools import cache
 from typing import NamedTuple
 
 from contractlang.patterns.shell.arguments import Arguments
@@ -84,13 +85,20 @@ class SimpleCommand:
 
             kind = kind_of(self.spellings) if self.words else "read" if self.context.inputs else "other"
             source = self.context.fed_by
-            logs = source is not None and source.kind in ("test", "check")
+            logs = source is not None and source.is_a_test_or_check
             if self.program == "tee" and (logs or not self.writes):
                 kind = "other"
             elif self._paths(self.context.outputs) and kind not in ("test", "check") and not logs:
                 kind = "write"
             self._kind = kind
         return self._kind
+
+    @property
+    def is_a_test_or_check(self) -> bool:
+        """Cheaper than `kind`, since the program's name settles most commands."""
+        if self._kind is None and len(self.spellings) == 1 and self.family in _never_checking():
+            return False
+        return self.kind in ("test", "check")
 
     @property
     def reads(self) -> tuple[str | None, ...]:
@@ -126,6 +134,13 @@ class Script(NamedTuple):
 def only(value: bool, status: Status) -> Status:
     """The part of a status that says `value`: a successful `a && b` tells of both, a failed one of neither."""
     return (value if status[0] is value else None, value if status[1] is value else None)
+
+
+@cache
+def _never_checking() -> frozenset[str]:
+    from contractlang.patterns.shell.kinds import NEVER_CHECKING
+
+    return NEVER_CHECKING
 
 
 def _names_a_file(word: str) -> bool:

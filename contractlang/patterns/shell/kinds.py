@@ -56,6 +56,10 @@ _FIX_FLAGS = ("--fix", "--write", "--apply", "--autocorrect", "--autocorrect-all
 _IDLE_FLAGS = names("--help --version --collect-only --co --no-run --listTests --list -list --fixtures --markers")
 
 
+# Whatever their arguments, these neither test nor check.
+NEVER_CHECKING = _PROGRAMS["read"] | _PROGRAMS["write"] | _PROGRAMS["network"] | names("git cd echo export pwd sleep")
+
+
 def kind_of(spellings: tuple[Words, ...]) -> str:
     """The innermost spelling that says anything decides."""
     kinds = (_kind(Arguments(words), words) for words in reversed(spellings))

@@ -33,6 +33,11 @@ class CommandPattern:
     def __repr__(self) -> str:
         return f"CommandPattern({self.text!r})"
 
+    @property
+    def only_family(self) -> str | None:
+        """The one program that it can match in a command without wrappers or launchers, if there is just one."""
+        return self._family if self._simple else None
+
     def matches(self, command: SimpleCommand) -> bool | None:
         """Whether the command, or a wrapper around it, is what the pattern names. `None`: a computed word decides."""
         if self._simple and len(command.spellings) == 1 and not command.context.wrappers:

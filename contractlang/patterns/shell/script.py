@@ -15,7 +15,7 @@ _NEED_THE_WALKER = RUNNERS | names(
 )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1 << 15)
 def parse_script(text: str) -> Script:
     """Never raises: what cannot be followed becomes the script's `doubt`."""
     if script := parse_plain(text):

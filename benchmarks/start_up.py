@@ -1,0 +1,23 @@
+"""`contract check` on a small example, with its compiled contract cached, against a bare interpreter."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from measuring import CONTRACT, compare, measure
+
+JOB = Path(__file__).parent.parent / "examples/expire-trials"
+
+
+def main() -> None:
+    check = [*CONTRACT, "check", JOB / "expire-trials.contract", JOB / "runs/one-missed"]
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(check, Path(scratch))
+        ratio, ours, bare = compare(check, [sys.executable, "-c", "pass"], Path(scratch), pairs=21)
+    if "49 of 50" not in ours.output:
+        sys.exit("wrong result")
+    print(f"{ratio:.1f} times a bare interpreter ({ours.seconds * 1000:.0f} ms against {bare.seconds * 1000:.0f} ms)")
+
+
+if __name__ == "__main__":
+    main()
