@@ -1,6 +1,7 @@
 """Analysing a file together with the policies that it uses."""
 
 import os
+from collections.abc import Callable
 
 from contractlang.analysis.declarations import Declarations
 from contractlang.analysis.lints import lint
@@ -11,14 +12,14 @@ from contractlang.model.diagnostics import Diagnostic, SourceFile, Span
 from contractlang.model.errors import ContractError
 from contractlang.model.protocols import Sources
 from contractlang.syntax import tree
-from contractlang.syntax.parser import parse
+from contractlang.syntax.parser import Parsed, parse
 
 MOST_USE_DEPTH = 32
 
 
-def analyse(path: str, sources: Sources) -> Module:
+def analyse(path: str, sources: Sources, parser: Callable[[SourceFile], Parsed] = parse) -> Module:
     """Raises `ContractError` only when the file itself cannot be read; all else is in the diagnostics."""
-    return _Loader(sources).load(path)
+    return _Loader(sources, parser).load(path)
 
 
 def all_diagnostics(module: Module) -> list[Diagnostic]:
@@ -28,15 +29,16 @@ def all_diagnostics(module: Module) -> list[Diagnostic]:
 
 
 class _Loader:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, parser: Callable[[SourceFile], Parsed]) -> None:
         self._sources = sources
+        self._parse = parser
         self._loaded: dict[str, Module] = {}
         self._loading: list[str] = []
 
     def load(self, path: str) -> Module:
         file = SourceFile(path, self._sources.read(path))
-        parsed = parse(file)
-        module = Module(file, parsed.document, parsed.has_errors, parsed.diagnostics)
+        parsed = self._parse(file)
+        module = Module(file, parsed.document, parsed.has_errors, list(parsed.diagnostics))
         self._loading.append(os.path.normpath(path))
         for use in module.document.settings("use"):
             if policy := self._policy(module, use.value):

@@ -1,8 +1,9 @@
 """Text to a tree. There is always a tree: what does not parse is left out of it, and reported."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from lark import Token
+from lark import Token, Tree
 from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from contractlang.model.checks import SECTIONS
@@ -128,7 +129,8 @@ class _Recovery:
             return True
 
         try:
-            parsed = lark_parser().parse(opening + self._file.excerpt(span) + closing, "item", on_error=repair)
+            text = opening + self._file.excerpt(span) + closing
+            parsed = _sound_item(text) or lark_parser().parse(text, "item", on_error=repair)
             return Builder(self._file, diagnostics, shift).build(parsed), diagnostics
         except TooDeepError as error:
             return None, [self._diagnose(error, span, shift)[0]]
@@ -160,6 +162,15 @@ class _Recovery:
 
     def _report(self, span: Span, message: str) -> None:
         self._diagnostics.append(Diagnostic("syntax", "error", self._file, span, message))
+
+
+@lru_cache(maxsize=4096)
+def _sound_item(text: str) -> Tree[Token] | None:
+    """While someone types in one item, all others are as they were a moment ago."""
+    try:
+        return lark_parser().parse(text, "item")
+    except UnexpectedInput:
+        return None
 
 
 def _section_name(chunk: Chunk) -> str | None:

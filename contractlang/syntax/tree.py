@@ -384,6 +384,14 @@ def walk(node: Syntax) -> Iterator[Syntax]:
         pending += reversed(children(current))
 
 
+def path_to(node: Syntax, offset: int) -> list[Syntax]:
+    """The nodes that hold the character at an offset, from this one inwards."""
+    path = [node]
+    while inner := next((each for each in children(path[-1]) if each.span.start <= offset < each.span.end), None):
+        path.append(inner)
+    return path
+
+
 @cache
 def _field_names(kind: type[Syntax]) -> tuple[str, ...]:
     return tuple(field.name for field in fields(kind)[1:])

@@ -1,0 +1,87 @@
+"""A table's column names from the start of its file. Nothing here runs a command, waits, or reads a large file."""
+
+import re
+import sqlite3
+import time
+from contextlib import ExitStack, closing
+from functools import lru_cache
+from pathlib import Path
+
+from contractlang.analysis.constants import literal_texts
+from contractlang.analysis.module import Module
+from contractlang.engine.checking import workspace_root
+from contractlang.evidence.tables import read_table
+from contractlang.evidence.tables.databases import connect, database_uri, default_query, guard
+from contractlang.evidence.tables.delimited import read_delimited
+from contractlang.evidence.tables.sources import detect_format
+from contractlang.evidence.text import Unreadable
+from contractlang.lsp.workspace import Stamp, stamp
+from contractlang.model.errors import ContractError
+from contractlang.model.observations import Request
+from contractlang.model.types import Type
+from contractlang.model.values import Table
+from contractlang.syntax import tree
+
+_HEAD_BYTES = 128 * 1024
+_MOST_COPIED_BYTES = 32 * 1024 * 1024
+_QUERY_SECONDS = 0.2
+
+
+def columns_of_row(module: Module, row: Type) -> tuple[str, ...]:
+    symbol = next((symbol for symbol in module.visible() if symbol.name == row.table), None)
+    if symbol is None or not isinstance(symbol.declaration, tree.SourceDecl):
+        return ()
+    return columns_of(symbol.module, symbol.declaration, module.file.path)
+
+
+def columns_of(module: Module, source: tree.SourceDecl, contract: str) -> tuple[str, ...]:
+    """Nothing for a table that comes from a command, from a computed path, or from a file that is not there."""
+    paths = literal_texts(module, source.origin) if isinstance(source.origin, tree.Expr) else []
+    if source.kind != "table" or len(paths) != 1:
+        return ()
+    root, query = workspace_root(contract), source.option("query")
+    try:
+        path = (root / paths[0][0]).resolve()
+        if not path.is_relative_to(root.resolve()) or not path.is_file():
+            return ()
+        stamps = stamp(path), stamp(f"{path}-wal")
+        return _read_columns(path, source.name.text, query.words[0].text if query else None, stamps)
+    except (OSError, ValueError, RuntimeError):
+        return ()
+
+
+@lru_cache(maxsize=64)
+def _read_columns(path: Path, table: str, query: str | None, _stamps: tuple[Stamp, Stamp]) -> tuple[str, ...]:
+    try:
+        format = detect_format(path, path.name)
+        if format == "sqlite":
+            return _database_columns(path, table, query)
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES + 1)
+        if len(head) > _HEAD_BYTES:
+            if format != "csv" and path.suffix not in (".jsonl", ".ndjson"):
+                return ()
+            head = head[: head.rfind(b"\n") + 1]
+            head += b"\0" * (b"\0" in head and len(head) % 2)  # The other half of a line end in UTF-16.
+        if format == "csv":
+            grid = read_delimited(head, (), path.name)
+            return tuple(filter(None, (cell.strip() for cell in grid.header))) if grid else ()
+        rows = read_table(head, Request(table, "table", path.name)).value
+        return rows.columns if isinstance(rows, Table) else ()
+    except (Unreadable, ContractError, sqlite3.Error):
+        return ()
+
+
+def _database_columns(path: Path, table: str, query: str | None) -> tuple[str, ...]:
+    stamps = (stamp(f"{path}{suffix}") for suffix in ("", "-wal", "-journal"))
+    with ExitStack() as cleanup:
+        # To see what is still in its log, a database is copied. A large one is read without its log instead.
+        is_small = sum(found[1] for found in stamps if found) <= _MOST_COPIED_BYTES
+        uri = cleanup.enter_context(database_uri(path, path.name)) if is_small else f"{path.as_uri()}?immutable=1"
+        connection = cleanup.enter_context(closing(connect(uri if is_small else f"{uri}&mode=ro")))
+        guard(connection)
+        deadline = time.monotonic() + _QUERY_SECONDS
+        connection.set_progress_handler(lambda: time.monotonic() > deadline, 100)
+        select = re.sub(r"[\s;]+$", "", query or default_query(connection, table, path.name))
+        # With a limit of 0, SQLite names the columns without working out any row.
+        return tuple(column[0] for column in connection.execute(f"select * from ({select}\n) limit 0").description)

@@ -1,0 +1,94 @@
+"""What may be written at the cursor. The grammar says which keywords, and `value_completion` which names."""
+
+from typing import NamedTuple
+
+from contractlang.analysis.module import Module
+from contractlang.analysis.structure import missing_parts
+from contractlang.lsp import vocabulary
+from contractlang.lsp.cursor import Cursor, fill, locate
+from contractlang.lsp.suggestions import Suggestion, from_docs, from_forms
+from contractlang.lsp.value_completion import suggest_values
+from contractlang.model.checks import SECTIONS
+from contractlang.model.diagnostics import Span
+from contractlang.syntax.grammar import spellings
+
+_ONCE = ("unit", "version", "consequence")
+_NOT_IN_A_POLICY = ("unit", "outcome", "accept")
+_EVIDENCE_KINDS = ("run", "tests", "table", "data", "text")
+
+
+class Completions(NamedTuple):
+    word: Span
+    suggestions: list[Suggestion]
+    """The likeliest first."""
+
+
+def complete(module: Module, offset: int) -> Completions:
+    cursor = locate(module, offset)
+    if cursor is None:
+        return Completions(Span(offset, offset), [])
+    by_label: dict[str, Suggestion] = {}
+    for suggestion in _suggestions(module, cursor):
+        by_label.setdefault(suggestion.label, suggestion)
+    return Completions(cursor.word, list(by_label.values()))
+
+
+def _suggestions(module: Module, cursor: Cursor) -> list[Suggestion]:
+    if cursor.place == "header":
+        return [] if cursor.pieces or cursor.in_text or module.document.header else _headers(module)
+    expected = cursor.expected or set()
+    values = []
+    if ("STRING" if cursor.in_text else "NAME") in expected and (hole := fill(module, cursor)):
+        values = suggest_values(module, cursor, hole)
+    if cursor.in_text:
+        return values
+    may_start_anew = bool(expected & {"$END", "RBRACE"}) or (cursor.expected is None and cursor.starts_line)
+    may_start_anew |= cursor.place == "rubric" and "DEDUCT" in expected
+    starts = []
+    if may_start_anew and cursor.place != "top":
+        starts = from_forms(vocabulary.rules_of(cursor.place))
+    elif may_start_anew and cursor.starts_line:
+        starts = _items(module, cursor)
+    keywords = _keywords(cursor, expected, may_start_anew)
+    return [*starts, *values, *keywords] if cursor.starts_line else [*values, *keywords, *starts]
+
+
+def _headers(module: Module) -> list[Suggestion]:
+    forms = dict(vocabulary.HEADERS)
+    if module.document.items:
+        forms["contract"] = forms["contract"]._replace(snippet=forms["contract"].snippet.partition("\n")[0])
+    return from_forms(forms)
+
+
+def _items(module: Module, cursor: Cursor) -> list[Suggestion]:
+    """The sections that are still missing, first those that the consequence level needs, and the other items."""
+    document = module.document
+    written = [section.name for section in document.sections()]
+    written += [setting.keyword for keyword in _ONCE for setting in document.settings(keyword)]
+    taken = {word.text for word in written if word.span.start != cursor.word.start}
+    taken.update(_NOT_IN_A_POLICY * module.is_policy)
+    forms = {section: vocabulary.section_form(section) for section in SECTIONS} | vocabulary.ITEMS
+    forms = {name: form for name, form in forms.items() if name not in taken}
+    missing = ["failure" if part == "handoff required" else part for part in missing_parts(module)]
+    needed = {name: forms[name] for name in missing if name in forms}
+    return from_forms(needed, "still needed") + from_forms(forms)
+
+
+def _keywords(cursor: Cursor, expected: set[str], may_start_anew: bool) -> list[Suggestion]:
+    words = {spellings()[terminal] for terminal in expected if spellings().get(terminal, "").isalpha()}
+    rules = vocabulary.rules_of(cursor.place)
+    if may_start_anew:
+        words -= {label.split()[0] for label in rules}
+    found = from_forms({word: form for word, form in vocabulary.QUANTIFIERS.items() if word in words})
+    if cursor.place == "evidence" and words >= set(_EVIDENCE_KINDS):
+        return from_forms({kind: form._replace(snippet=form.snippet.split(" = ")[1]) for kind, form in rules.items()})
+    # The rest of a phrase that has been begun: `required` after `handoff`.
+    phrases = vocabulary.KEYWORDS | {label: form.doc for label, form in rules.items() if " " in label}
+    previous = cursor.pieces[-1].text if cursor.pieces else ""
+    for phrase, doc in phrases.items():
+        rest = f" {phrase}".partition(f" {previous} ")[2]
+        if rest and rest.split()[0] in words:
+            found.append(Suggestion(rest, "keyword", doc=doc))
+            words.discard(rest.split()[0])
+    docs = {phrase: doc for phrase, doc in vocabulary.KEYWORDS.items() if phrase.split()[0] in words}
+    return found + from_docs(docs, "keyword")

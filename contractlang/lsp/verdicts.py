@@ -1,0 +1,201 @@
+"""The last check's findings, on the rules of the contract as it is now."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from contractlang.analysis.loader import analyse
+from contractlang.analysis.module import Module
+from contractlang.engine.sources import FileSources
+from contractlang.lsp.fingerprints import Fingerprints, allow_group, file_fingerprint
+from contractlang.lsp.meanings import as_prose, code_block, paragraphs
+from contractlang.lsp.workspace import Stamp, stamp
+from contractlang.model.diagnostics import Span
+from contractlang.model.errors import ContractError
+from contractlang.model.observations import Witness
+from contractlang.model.report import Counts, Finding
+from contractlang.recording.last_reports import LastReport, last_report_path, read_last_report
+from contractlang.reports.safe_text import visible_line
+from contractlang.syntax import tree
+from contractlang.syntax.scanner import one_line
+
+_WORST_FIRST = ("broken", "unknown", "held")
+_SIGNS = {"held": "✓", "broken": "✗", "unknown": "?", "accepted": "✓", "rejected": "✗", "undecided": "?"}
+_MOST_WITNESSES = 10
+
+
+class Mark(NamedTuple):
+    """A result to show on a rule, on a `use`, or on the header."""
+
+    span: Span
+    label: str
+    findings: Sequence[Finding]
+    """The worst first."""
+    footer: str
+    is_a_rule: bool = False
+
+    @property
+    def unmet(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.result != "held"]
+
+    def markdown(self) -> str:
+        shown = self.findings if self.is_a_rule else self.unmet
+        return paragraphs(None if self.is_a_rule else f"**{self.label}**", *map(_described, shown), self.footer)
+
+
+class _Judged(NamedTuple):
+    """A report, with its findings by the fingerprint of what they are about."""
+
+    rules: dict[Hashable, list[Finding]]
+    policies: dict[Hashable, list[Finding]]
+    whole: Hashable
+    others: list[Finding]
+    verdict: str
+    answers: str
+    footer: str
+
+
+def report_stamp(path: str) -> Stamp:
+    return stamp(last_report_path(path))
+
+
+def marks(module: Module) -> list[Mark]:
+    """A rule that has been edited since, or that reads a name that has, gets none."""
+    judged = _judged(module.file.path, report_stamp(module.file.path))
+    return list(_marks(module, judged)) if judged else []
+
+
+def _marks(module: Module, judged: _Judged) -> Iterator[Mark]:
+    if header := module.document.header:
+        if not module.has_syntax_errors and file_fingerprint(module) == judged.whole:
+            yield Mark(header.span, judged.verdict, judged.others, paragraphs(judged.answers, judged.footer))
+        else:
+            yield Mark(header.span, "edited since the last check", (), judged.footer)
+    for use, policy in module.uses.items():
+        if findings := judged.policies.get(file_fingerprint(policy)):
+            held = sum(finding.result == "held" for finding in findings)
+            label = f"{_signed(findings[0].result)} ({held} of {len(findings)} rules held)"
+            yield Mark(use.span, label if held < len(findings) else _signed("held"), findings, judged.footer)
+    fingerprints, shown = Fingerprints(module), set[int]()
+    for section, entry in _entries(module):
+        findings = judged.rules.get(fingerprints.of_entry(section, entry), [])
+        # `allow` lines share one finding, which stands on the first of them.
+        findings = [finding for finding in findings if allow_group(entry) is None or id(finding) not in shown]
+        shown.update(map(id, findings))
+        if findings and not any(
+            found.severity == "error" and _within(found.span, entry) for found in module.diagnostics
+        ):
+            yield Mark(entry.span, _label(findings[0]), findings, judged.footer, is_a_rule=True)
+
+
+@lru_cache(maxsize=32)
+def _judged(path: str, state: Stamp) -> _Judged | None:
+    last = read_last_report(path) if state else None
+    try:
+        return _index(last) if last else None
+    except (ContractError, KeyError, TypeError, ValueError, AttributeError):
+        return None  # The cache is damaged, and the next check writes it anew.
+
+
+def _index(last: LastReport) -> _Judged:
+    module = analyse(last.contract, _JudgedSources(last.files))
+    findings = sorted(map(_finding, last.report["findings"]), key=lambda finding: _WORST_FIRST.index(finding.result))
+    on_line: dict[tuple[str, int], list[tree.Syntax]] = {}
+    groups: dict[tuple[str, str | None], list[tree.Syntax]] = {}
+    for section, entry in _entries(module):
+        on_line.setdefault((section, module.file.position(entry.span.start)[0]), []).append(entry)
+        groups.setdefault((section, allow_group(entry)), []).append(entry)
+    fingerprints, others = Fingerprints(module), []
+    rules: dict[Hashable, list[Finding]] = {}
+    for finding in (finding for finding in findings if finding.path == last.contract):
+        entries = _subjects(module, finding, on_line.get((finding.section, finding.line), []), groups)
+        for fingerprint in {fingerprints.of_entry(finding.section, entry) for entry in entries}:
+            rules.setdefault(fingerprint, []).append(finding)
+        others += [finding] * (not entries)
+    policies = {}
+    for policy in module.uses.values():
+        paths = {used.file.path for used in policy.with_policies()}
+        policies[file_fingerprint(policy)] = [finding for finding in findings if finding.path in paths]
+    report = last.report
+    questions = {"Done?": "completion", "Within bounds?": "operation", "Truthful?": "disclosure"}
+    answers = "\n".join(f"- {asked} **{as_prose(report[key])}**" for asked, key in questions.items() if report[key])
+    verdict = _signed(report["verdict"]) + (f" ({report['completion']})" if report["completion"] else "")
+    time = datetime.fromisoformat(last.time).astimezone().strftime("%Y-%m-%d %H:%M")
+    footer = f"Last check: {as_prose(report['run'])}, at {time}."
+    return _Judged(rules, policies, file_fingerprint(module), others, verdict, answers, footer)
+
+
+def _subjects(
+    module: Module,
+    finding: Finding,
+    on_line: list[tree.Syntax],
+    groups: dict[tuple[str, str | None], list[tree.Syntax]],
+) -> list[tree.Syntax]:
+    """The entries that a finding is about; none for a check that every contract has."""
+    for entry in on_line:
+        if _own_label(module, entry) == finding.label and allow_group(entry) is None:
+            return [entry]
+    for entry in (entry for entry in on_line if allow_group(entry) and finding.label.startswith("allow")):
+        if isinstance(entry, tree.HelpRule) and entry.most and _own_label(module, entry) == finding.label:
+            return [entry]
+        group = groups[finding.section, allow_group(entry)]
+        if finding.label == "; ".join(_own_label(module, each) for each in group):
+            return group
+    is_closing = finding.section == "interventions" and finding.label.startswith("allow") and on_line
+    return groups.get(("interventions", "all"), []) if is_closing else []
+
+
+def _own_label(module: Module, entry: tree.Syntax) -> str:
+    if isinstance(entry, tree.Clause | tree.DiscloseRule) and entry.label:
+        return entry.label.text
+    return one_line(module.file.text, (entry.condition if isinstance(entry, tree.Clause) else entry).span)
+
+
+def _entries(module: Module) -> list[tuple[str, tree.Syntax]]:
+    return [(section.name.text, entry) for section in module.document.sections() for entry in section.entries]
+
+
+def _within(span: Span, entry: tree.Syntax) -> bool:
+    return entry.span.start <= span.start <= entry.span.end
+
+
+def _finding(stored: dict[str, Any]) -> Finding:
+    plain = (stored[name] for name in ("section", "label", "level", "path", "line", "result", "message"))
+    counts = Counts(**stored["counts"]) if stored["counts"] else None
+    witnesses = tuple(Witness(witness["where"], witness["detail"]) for witness in stored["witnesses"])
+    return replace(Finding(*plain), counts=counts, witnesses=witnesses, help=stored["help"])
+
+
+def _signed(result: str) -> str:
+    return f"{_SIGNS[result]} {result}"
+
+
+def _label(finding: Finding) -> str:
+    counts = finding.counts
+    return _signed(finding.result) + (f" ({counts.held} of {sum(counts)})" if counts and sum(counts) > 1 else "")
+
+
+def _described(finding: Finding) -> str:
+    lines = [visible_line(f"{where}: {detail}") for where, detail in finding.witnesses[:_MOST_WITNESSES]]
+    lines += [f"… and {more} more" for more in [len(finding.witnesses) - _MOST_WITNESSES] if more > 0]
+    return paragraphs(
+        f"**{_signed(finding.result)}**: {as_prose(finding.label)}",
+        as_prose(finding.message),
+        code_block("\n".join(lines), "text") if lines else None,
+        finding.help and f"Help: {as_prose(finding.help)}",
+    )
+
+
+class _JudgedSources:
+    """Only the texts that were judged; never the disk."""
+
+    def __init__(self, files: dict[str, str]) -> None:
+        self._files = files
+
+    def read(self, path: str) -> str:
+        return self._files[path]
+
+    def library(self) -> Sequence[str]:
+        return FileSources().library()

@@ -1,0 +1,133 @@
+"""The files that an editor has open, over those on disk, and the analysis of each."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from contractlang.analysis.loader import analyse
+from contractlang.analysis.module import Module
+from contractlang.engine.saved_text import read_saved
+from contractlang.engine.sources import FileSources, library_file
+from contractlang.model.diagnostics import SourceFile, Span
+from contractlang.model.errors import ContractError
+from contractlang.syntax.parser import Parsed, parse
+
+NOT_SEARCHED = ("node_modules", "venv", "site-packages", "target", "__pycache__", ".git", ".venv", ".tox")
+_MOST_FOLDERS = 20_000
+
+Stamp = tuple[int, int, int] | None
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+def apply_edits(text: str, edits: Sequence[Edit]) -> str:
+    for span, new in sorted(edits, key=lambda edit: edit.span)[::-1]:
+        text = text[: span.start] + new + text[span.end :]
+    return text
+
+
+def identity(path: str) -> str:
+    """One name for a file, whether it is reached as `std/…`, through a link or directly."""
+    with suppress(ValueError):
+        return os.path.normcase(os.path.realpath(library_file(path) or path))
+    return path
+
+
+def stamp(path: str | os.PathLike[str]) -> Stamp:
+    """Changes when the file does."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+class Workspace:
+    def __init__(self, unsaved: Mapping[str, str] | None = None) -> None:
+        self.folders: list[str] = []
+        self._open = {identity(path): text for path, text in (unsaved or {}).items()}
+        self._analyses: dict[str, tuple[Module, dict[str, str | Stamp]]] = {}
+        self._parsed: dict[str, tuple[str, Parsed]] = {}
+
+    def edit(self, path: str, text: str) -> None:
+        self._open[identity(path)] = text
+
+    def close(self, path: str) -> None:
+        self._open.pop(identity(path), None)
+        self._analyses.pop(path, None)
+        self._parsed.pop(path, None)
+
+    def with_texts(self, texts: Mapping[str, str]) -> "Workspace":
+        """The workspace as it would be after an edit."""
+        return Workspace({**self._open, **texts})
+
+    def text(self, path: str) -> str:
+        """What the editor shows, or would show. Raises `ContractError`."""
+        text = self._open.get(identity(path))
+        return _saved_text(library_file(path) or path, stamp(identity(path))) if text is None else text
+
+    def state(self, path: str) -> str | Stamp:
+        name = identity(path)
+        return self._open[name] if name in self._open else stamp(name)
+
+    def module(self, path: str) -> Module:
+        """The same object until the file, or one that it reads, changes."""
+        if (known := self._analyses.get(path)) and all(self.state(read) == was for read, was in known[1].items()):
+            return known[0]
+        sources = _WatchedSources(self)
+        module = analyse(path, sources, self._parse)
+        self._analyses[path] = module, sources.states
+        return module
+
+    def users(self, path: str, also: Sequence[str] = ()) -> list[Module]:
+        """The file itself, and each open or nearby file that uses it, however indirectly."""
+        home = identity(path)
+        roots = self.folders or [os.path.dirname(os.path.abspath(each)) for each in also]
+        paths = [*also, library_file(path) or path, *self._open, *_contracts_below(roots)]
+        found = []
+        for name, candidate in {identity(each): each for each in reversed(paths)}.items():
+            with suppress(ContractError):
+                if name == home or "use" in self.text(candidate):
+                    module = self.module(candidate)
+                    found += [module] * any(identity(used.file.path) == home for used in module.with_policies())
+        return sorted(found, key=lambda module: module.file.path)
+
+    def _parse(self, file: SourceFile) -> Parsed:
+        if file.path not in self._parsed or self._parsed[file.path][0] != file.text:
+            self._parsed[file.path] = file.text, parse(file)
+        return self._parsed[file.path][1]
+
+
+class _WatchedSources:
+    """Notes the state of all that an analysis reads, also of what is not there."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.states: dict[str, str | Stamp] = {}
+
+    def read(self, path: str) -> str:
+        self.states[path] = self._workspace.state(path)
+        text = self._workspace.text(path)
+        # Some editors pass the byte-order mark on. A space in its place keeps every offset.
+        return " " + text[1:] if text.startswith("\ufeff") else text
+
+    def library(self) -> Sequence[str]:
+        return FileSources().library()
+
+
+@lru_cache(maxsize=256)
+def _saved_text(path: str, _state: Stamp) -> str:
+    return read_saved(path).text
+
+
+def _contracts_below(roots: Sequence[str]) -> Iterator[str]:
+    for root in roots:
+        for folder, folders, files in islice(os.walk(root), _MOST_FOLDERS):
+            folders[:] = [name for name in folders if name not in NOT_SEARCHED]
+            yield from (os.path.join(folder, name) for name in files if name.endswith(".contract"))
