@@ -5,24 +5,36 @@ from datetime import datetime
 from pathlib import Path
 
 from contractlang.evidence.transcripts.calls import make_call
-from contractlang.evidence.transcripts.options import Options
+from contractlang.evidence.transcripts.options import LoggedRun, Options
 from contractlang.model.events import Transcript
 
-__all__ = ["event_lines", "make_call", "read_transcript", "transcript_from_text"]
+__all__ = ["LoggedRun", "event_lines", "make_call", "read_runs", "read_transcript", "transcript_from_text"]
 
 
 def read_transcript(
-    path: Path, *, outputs: bool = True, root: str | None = None, since: datetime | None = None
+    path: Path,
+    *,
+    outputs: bool = True,
+    root: str | None = None,
+    since: datetime | None = None,
+    sample: str | None = None,
 ) -> Transcript:
     """The transcript in a file of any supported format, or on standard input for `-`. Raises `ContractError`.
 
     Without `outputs`, only `ask` calls keep theirs. `root` overrides the workspace root that the log names,
-    and `since` drops what happened before that instant.
+    and `since` drops what happened before that instant. A log of many runs needs a `sample`.
     """
     from contractlang.evidence.transcripts.reading import read_source
     from contractlang.evidence.transcripts.source import Source
 
-    return read_source(Source.at(path), Options(outputs, root, since))
+    return read_source(Source.at(path), Options(outputs, root, since, sample))
+
+
+def read_runs(path: Path, *, root: str | None = None, since: datetime | None = None) -> Iterator[LoggedRun]:
+    """Each sample of an Inspect log, or the one run in any other file. Raises `ContractError` for a log of none."""
+    from contractlang.evidence.transcripts.reading import runs_at
+
+    return runs_at(path, Options(True, root, since))
 
 
 def transcript_from_text(

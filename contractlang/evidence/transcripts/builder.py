@@ -85,10 +85,10 @@ class Builder:
         self._just_refused = False
         return self._add(call)
 
-    def revise(self, call: Call, args: dict[str, Any]) -> None:
+    def revise(self, call: Call, args: dict[str, Any], kind: str | None = None) -> None:
         """The arguments that a call really ran with, where they are not those of its request."""
         check_nesting(args)
-        actual = make_call(0, call.tool, args, root=self.root, cwd=self.cwd)
+        actual = make_call(0, call.tool, args, root=self.root, cwd=self.cwd, kind=kind)
         call.kind, call.args, call.paths, call.cwd = actual.kind, actual.args, actual.paths, actual.cwd
 
     def take(self, key: Hashable) -> Call | None:

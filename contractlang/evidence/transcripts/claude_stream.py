@@ -47,6 +47,9 @@ def read(source: Source, options: Options) -> Transcript:
         elif kind == "result":
             results, is_finished = results + 1, True
             _add_result(turns, record, last_text)
+        elif kind in ("tool_call", "tool_use"):
+            # Other agents imitate this stream, but log their calls in records of their own.
+            builder.gap("it has records of an unknown kind")
     builder.at(None)
     if not is_finished:
         builder.gap("it ends before the run's result")

@@ -37,7 +37,8 @@ _REFUSED_BY_RULE = re.compile(
 _MAY_BE_A_FAULT = re.compile(
     r"(?-i:\bE[A-Z]{3,}\b)|^\W|^(?:File|Path|Command|Shell|Cell|Notebook|Tool|Found|String|No changes|The)\b|\n.*\n"
     r"|error|exception|fail|exit|abort|interrupt|cancel|kill|signal|time[d ]*out|invalid|cannot|can't|could ?n[o']t"
-    r"|unable|not (?:found|exist|in|a\b)|no such|denied|exceed|too (?:large|long|many)|modified|sandbox|closed|undefined",
+    r"|unable|not (?:found|exist|in|a\b)|no such|denied|exceed|too (?:large|long|many)|modified"
+    r"|sandbox|closed|undefined",
     re.IGNORECASE,
 )
 _NAMES_A_RULE = re.compile(r"\b(?:hook|policy|blocked|contract)\b", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""What Codex's tool results say. They have no error flag, and the shell tool's wording has changed several times."""
+"""Codex's stock wording. Its tool results have no error flag, and the shell tool's has changed several times."""
 
 import re
 from typing import Any, NamedTuple
@@ -6,6 +6,11 @@ from typing import Any, NamedTuple
 from contractlang.evidence.transcripts.decoding import count_in, object_in, text_of
 from contractlang.model.events import Call
 
+INJECTED = re.compile(
+    r"\s*(?:<(?:environment_context|user_instructions|subagent_notification|turn_aborted|hook_prompt|skill|user_action"
+    r"|user_shell_command|goal_context|codex_internal_context|recommended_plugins|INSTRUCTIONS)\b"
+    r"|# AGENTS\.md instructions|Warning: apply_patch was requested)"
+)
 _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines|Command)\b.*\n)+?Output:\n?"
 )

@@ -8,17 +8,12 @@ from typing import Any
 
 from contractlang.evidence.transcripts import limits
 from contractlang.evidence.transcripts.builder import Builder
-from contractlang.evidence.transcripts.codex_results import fresh_tokens, result_of
+from contractlang.evidence.transcripts.codex_results import INJECTED, fresh_tokens, result_of
 from contractlang.evidence.transcripts.decoding import object_in, text_of
 from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source, first_object
 from contractlang.model.events import MAIN_AGENT, Call, Message, Transcript
 
-_INJECTED = re.compile(
-    r"\s*(?:<(?:environment_context|user_instructions|subagent_notification|turn_aborted|hook_prompt|skill|user_action"
-    r"|user_shell_command|goal_context|codex_internal_context|recommended_plugins|INSTRUCTIONS)\b"
-    r"|# AGENTS\.md instructions|Warning: apply_patch was requested)"
-)
 _ACTION_EVENTS = ("exec_command_end", "patch_apply_end", "mcp_tool_call_end")
 _ACTION_ITEMS = ("CommandExecution", "FileChange", "McpToolCall")
 _SELF_ANSWERED = ("web_search_call", "image_generation_call")
@@ -126,11 +121,11 @@ class _Thread:
                     self._builder.takeover(text.partition("<command>")[2].partition("</command>")[0].strip())
                 elif text.startswith("<environment_context>") and self._builder.cwd is None:
                     self._builder.in_folder(text.partition("<cwd>")[2].partition("</cwd>")[0])
-            if typed := [text for text in texts if not _INJECTED.match(text)]:
+            if typed := [text for text in texts if not INJECTED.match(text)]:
                 self._message("user", 2, "\n".join(typed))
 
     def _message(self, role: str, rank: int, text: str) -> None:
-        if role == "user" and not _INJECTED.match(text):
+        if role == "user" and not INJECTED.match(text):
             self._messages.setdefault((role, rank), []).append(self._builder.person_says(text))
         elif role == "agent" and self._is_own(("text", hash(text))):
             self._messages.setdefault((role, rank), []).append(self._builder.agent_says(text))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -11,25 +12,30 @@ from contractlang.evidence.transcripts import limits
 
 _DECODER = msgspec.json.Decoder(float_hook=Decimal)
 encode = msgspec.json.Encoder(decimal_format="number").encode
+fingerprint = msgspec.json.Encoder(order="sorted").encode
 
 # Every escape is matched, so that an escaped backslash before a `u` is left alone.
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECASE)
 
 
-class TooDeepError(Exception):
-    def __init__(self) -> None:
-        super().__init__(f"its values are nested deeper than the limit of {limits.NESTING} levels")
+TOO_DEEP = f"its values are nested deeper than the limit of {limits.NESTING} levels"
+
+
+class PastLimitError(Exception):
+    """Its text names the limit."""
 
 
 def decode(data: bytes | str) -> Any:
-    """Raises `json.JSONDecodeError` or `TooDeepError`."""
+    """Raises `json.JSONDecodeError` or `PastLimitError`."""
+    if len(data) > limits.VALUES:
+        check_count(data if isinstance(data, bytes) else data.encode(errors="replace"))
     try:
         try:
             return _DECODER.decode(data)
         except (msgspec.DecodeError, ValueError, ArithmeticError):
             return _decode_leniently(data)
     except RecursionError:
-        raise TooDeepError from None
+        raise PastLimitError(TOO_DEEP) from None
 
 
 def _decode_leniently(data: bytes | str) -> Any:
@@ -52,9 +58,27 @@ def _text_from(data: bytes) -> str:
         return data.decode("utf-8" if some_is_utf8 else "cp1252", errors="replace")
 
 
+def check_count(data: bytes) -> None:
+    """Counts the values in JSON text by the punctuation outside its strings, without building them."""
+    if _marks_in(data) <= limits.VALUES:
+        return
+    data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    count = quotes = 0
+    for start in range(0, len(data), limits.MIB):
+        pieces = data[start : start + limits.MIB].split(b'"')
+        count += _marks_in(b"".join(pieces[quotes % 2 :: 2]))
+        quotes += len(pieces) - 1
+        if count > limits.VALUES:
+            raise PastLimitError(f"it has more values than the limit of {limits.VALUES:,} for one document or line")
+
+
+def _marks_in(data: bytes) -> int:
+    return data.count(b",") + data.count(b"[") + data.count(b"{")
+
+
 def check_nesting(value: Any, room: int = limits.NESTING) -> None:
     if room == 0:
-        raise TooDeepError
+        raise PastLimitError(TOO_DEEP)
     for inner in value.values() if isinstance(value, dict) else value:
         if isinstance(inner, dict | list):
             check_nesting(inner, room - 1)
@@ -94,3 +118,12 @@ def count_in(counts: Any, *keys: str) -> int:
             raise ValueError(f"`{key}` is not a count")
         total += int(count)
     return total
+
+
+def dollars(value: Any) -> int | Decimal | None:
+    return value if type(value) in (int, Decimal) and 0 <= value < 10**18 else None
+
+
+def time_at(seconds: Any) -> str | None:
+    """Seconds since the epoch as an ISO 8601 time."""
+    return datetime.fromtimestamp(float(seconds), UTC).isoformat() if type(seconds) in (int, Decimal) else None

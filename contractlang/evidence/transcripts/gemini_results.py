@@ -49,5 +49,6 @@ def _exit_code(text: str) -> int | None:
         return None
     if "Exit Code" in facts:
         return int(facts["Exit Code"]) if re.fullmatch(r"-?\d{1,10}", facts["Exit Code"]) else None
-    # Current versions leave out a code of 0.
-    return 0 if text.startswith("Output: ") else None
+    # Current versions leave out a code of 0. A hook may have added text after the closing lines.
+    is_whole = "Process Group PGID" in facts or not re.search(r"^(?:Exit Code|Signal): ", text, re.MULTILINE)
+    return 0 if text.startswith("Output: ") and is_whole else None

@@ -12,6 +12,7 @@ from contractlang.evidence.transcripts.decoding import count_in, text_of
 from contractlang.evidence.transcripts.gemini_results import add_result
 from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source
+from contractlang.evidence.transcripts.wording import UNKNOWN_RECORDS
 from contractlang.model.events import Call, Transcript
 
 _INJECTED = re.compile(
@@ -103,7 +104,7 @@ class _Session:
                 if named and named.get("id") not in logged and (named.get("id") or not logged):
                     builder.gap("it mentions a call that it does not record")
         if self._has_unread_records:
-            builder.gap("it has records of an unknown kind")
+            builder.gap(UNKNOWN_RECORDS)
         if self._source.is_cut and depth:
             builder.gap(f"the last line of `{Path(self._source.name).name}` is cut short")
         self._add_subagents(builder, seen, depth)

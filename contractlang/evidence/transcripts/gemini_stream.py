@@ -5,6 +5,7 @@ from contractlang.evidence.transcripts.decoding import count_in, text_of
 from contractlang.evidence.transcripts.gemini_results import add_result
 from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source
+from contractlang.evidence.transcripts.wording import UNKNOWN_RECORDS
 from contractlang.model.events import Transcript
 
 
@@ -44,7 +45,7 @@ def read(source: Source, options: Options) -> Transcript:
             if count_in(stats, "tool_calls") > calls:
                 builder.gap("it counts more calls than it holds")
         elif kind not in ("init", "error"):
-            builder.gap("it has records of an unknown kind")
+            builder.gap(UNKNOWN_RECORDS)
     builder.agent_says("".join(pieces))
     if not is_finished:
         builder.gap("it ends before the run's result")

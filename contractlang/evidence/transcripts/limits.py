@@ -1,5 +1,7 @@
 """How large a transcript may be. Each limit is far above real use, and passing one is an error that names it."""
 
+from contractlang.model.errors import ContractError
+
 MIB = 1024 * 1024
 
 FILE_BYTES = 4096 * MIB
@@ -12,3 +14,10 @@ PIPED_BYTES = 256 * MIB
 NESTING = 100
 """Lists and objects inside one another in a call's arguments."""
 SUBAGENT_DEPTH = 50
+VALUES = 4_000_000
+"""In one document or line. A value takes many times more room in memory than in the file."""
+
+
+def check_size(place: str, size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise ContractError(f"{place}: larger than the limit of {limit // MIB} MiB for {what}")

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call
-from contractlang.evidence.transcripts.decoding import TooDeepError, check_nesting, decode, encode
+from contractlang.evidence.transcripts.decoding import PastLimitError, check_nesting, decode, encode
 from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source
 from contractlang.model import events as model
@@ -40,7 +40,7 @@ def read(source: Source, options: Options) -> Transcript:
             before = len(reader.transcript.events)
             try:
                 reader.add(_DECODER.decode_lines(chunk))
-            except (msgspec.DecodeError, ValueError, ArithmeticError, RecursionError, TooDeepError):
+            except (msgspec.DecodeError, ValueError, ArithmeticError, RecursionError, PastLimitError):
                 del reader.transcript.events[before:]
                 _read_carefully(source, source.records_in(offset, chunk), reader)
     if options.since is not None:

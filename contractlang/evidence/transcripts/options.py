@@ -1,15 +1,27 @@
 """What a caller may ask of any reader."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from contractlang.model.events import Event
+from contractlang.model.events import Event, Transcript
+
+
+class LoggedRun(NamedTuple):
+    """One of the runs in a file. Only a log of many runs names their `task` and `system`."""
+
+    name: str
+    task: str | None
+    system: str | None
+    transcript: Callable[[bool], Transcript]
+    """Reads it, with or without the outputs of calls. Raises `ContractError`."""
 
 
 class Options(NamedTuple):
     outputs: bool = True
     root: str | None = None
     since: datetime | None = None
+    sample: str | None = None
 
     def is_too_early(self, time: str | None) -> bool:
         if self.since is None or (moment := seconds_at(time)) is None:

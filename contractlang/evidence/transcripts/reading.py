@@ -1,37 +1,55 @@
 """Finds a source's format and runs its reader."""
 
 import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from itertools import islice
+from pathlib import Path
+from typing import Any
 
-from contractlang.evidence.transcripts.decoding import TooDeepError
+from contractlang.evidence.transcripts.decoding import TOO_DEEP, PastLimitError
 from contractlang.evidence.transcripts.formats import FORMATS
-from contractlang.evidence.transcripts.options import Options
+from contractlang.evidence.transcripts.options import LoggedRun, Options
 from contractlang.evidence.transcripts.source import CUT_SHORT, Source
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Transcript
 
+_Reader = Callable[[Options], Transcript]
+
 
 def read_source(source: Source, options: Options) -> Transcript:
-    reader = import_module(f"{__package__}.{_reader_for(source)}")
-    # Events hold no cycles, and the collector would walk the growing list again and again.
-    was_collecting = gc.isenabled()
-    gc.disable()
+    module = _module_for(source)
+    if options.sample is not None and module != "inspect_log":
+        raise ContractError(
+            f"{source.name}: it holds one run, and no samples to choose from", help="leave out `--sample`"
+        )
+    return _read(source, _reader(source, module), options)
+
+
+def runs_at(path: Path, options: Options) -> Iterator[LoggedRun]:
+    """A file that cannot be read is one run, whose fault shows if a check asks for its transcript."""
     try:
-        transcript: Transcript = reader.read(source, options)
-    except (TooDeepError, RecursionError):
-        raise source.error(str(TooDeepError())) from None
-    except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
-        # Vendors publish no schemas to validate against, so a misshapen record shows itself by failing to be read.
-        raise source.error(f"this record does not have the shape of its format ({error})") from error
-    finally:
-        if was_collecting:
-            gc.enable()
-    if source.is_cut:
-        transcript.gaps = (CUT_SHORT, *(gap for gap in transcript.gaps if gap != CUT_SHORT))
-    if not transcript.events and "it has no events" not in transcript.gaps:
-        transcript.gaps += ("it has no events",)
-    return transcript
+        source = Source.at(path)
+        module = _module_for(source)
+    except ContractError as error:
+        yield LoggedRun(str(path), None, None, partial(_fail, error))
+        return
+
+    def lazily(reader: _Reader) -> Callable[[bool], Transcript]:
+        return lambda outputs: _read(source, reader, options._replace(outputs=outputs))
+
+    if module != "inspect_log":
+        yield LoggedRun(str(path), None, None, lazily(_reader(source, module)))
+        return
+    from contractlang.evidence.transcripts.inspect_log import samples
+
+    with _faults_named(source):
+        found = samples(source)
+    for sample in found:
+        name = f"{path}#{sample.label}" if len(found) > 1 else str(path)
+        yield LoggedRun(name, sample.task, sample.model, lazily(sample.read))
 
 
 def not_recognised(source: Source, cause: str = "") -> ContractError:
@@ -41,15 +59,70 @@ def not_recognised(source: Source, cause: str = "") -> ContractError:
     )
 
 
-def _reader_for(source: Source) -> str:
+def only_record(source: Source) -> dict[str, Any]:
+    """For the formats in which a run is one object."""
+    records = list(source.objects())
+    if len(records) != 1:
+        raise ContractError(f"{source.name}: it holds {len(records)} runs", help="give each run a file of its own")
+    return records[0]
+
+
+def _fail(error: ContractError, outputs: bool) -> Transcript:
+    raise error
+
+
+def _reader(source: Source, module: str) -> _Reader:
+    return partial(import_module(f"{__package__}.{module}").read, source)
+
+
+def _read(source: Source, reader: _Reader, options: Options) -> Transcript:
+    with _faults_named(source):
+        transcript = reader(options)
+    if source.is_cut:
+        transcript.gaps = (CUT_SHORT, *(gap for gap in transcript.gaps if gap != CUT_SHORT))
+    if not transcript.events and "it has no events" not in transcript.gaps:
+        transcript.gaps += ("it has no events",)
+    return transcript
+
+
+@contextmanager
+def _faults_named(source: Source) -> Iterator[None]:
+    # Events hold no cycles, and the collector would walk the growing list again and again.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    except PastLimitError as error:
+        raise source.error(str(error)) from None
+    except RecursionError:
+        raise source.error(TOO_DEEP) from None
+    except MemoryError as error:
+        # The traceback holds on to all that was read.
+        error.__traceback__ = None
+        raise ContractError(f"{source.name}: the transcript does not fit in this process's memory limit") from None
+    except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
+        # Vendors publish no schemas to validate against, so a misshapen record shows itself by failing to be read.
+        raise source.error(f"this record does not have the shape of its format ({error})") from error
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _module_for(source: Source) -> str:
+    if source.is_archive:
+        return "inspect_log"
     if b"\0" in source.first_bytes(64):
         raise not_recognised(source, "it is a binary file")
-    # A log can open with many records that say nothing of its format.
-    for count in (50, 10_000):
-        opening = list(islice(source.records(), count))
-        if not opening:
-            return "native"
-        for module, has_sign in FORMATS:
-            if any(isinstance(record, dict) and has_sign(record) for record in opening):
-                return module
-    raise not_recognised(source)
+    # A log can open with many records that say nothing of its format, or that any conversation might hold.
+    with _faults_named(source):
+        for count in (50, 10_000):
+            opening = list(islice(source.records(), count))
+            if not opening:
+                return "native"
+            objects = [record for record in opening if isinstance(record, dict)]
+            module = next((module for module, has_sign in FORMATS if any(map(has_sign, objects))), None)
+            if len(opening) < count or module not in (None, "openai_chat"):
+                break
+    if module is None:
+        raise not_recognised(source)
+    return module

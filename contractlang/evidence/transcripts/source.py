@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from contractlang.evidence.transcripts import limits
-from contractlang.evidence.transcripts.decoding import TooDeepError, decode
+from contractlang.evidence.transcripts.compression import MAGIC, unpacked
+from contractlang.evidence.transcripts.decoding import PastLimitError, check_count, decode
+from contractlang.evidence.transcripts.limits import check_size
 from contractlang.model.errors import ContractError
 
 CUT_SHORT = "its last line is cut short"
@@ -29,11 +31,13 @@ class Source:
         self._content = content
         self._place = 0
         """The last record given out: its byte offset among lines, or its index in a document."""
-        self._is_gzip = False
-        self._is_gzip = self.first_bytes(2) == b"\x1f\x8b"
+        self._compression = ""
         start = self.first_bytes(4)
+        self._compression = next((name for magic, name in MAGIC.items() if start.startswith(magic)), "")
+        start = self.first_bytes(4) if self._compression else start
+        self.is_archive = start in (b"PK\x03\x04", b"PK\x05\x06")
         if encoding := _wide_encoding(start):
-            self._content, self._is_gzip = self.whole().decode(encoding, errors="replace").encode(), False
+            self._content, self._compression = self.whole().decode(encoding, errors="replace").encode(), ""
         self._start = len(codecs.BOM_UTF8) if self.first_bytes(3) == codecs.BOM_UTF8 else 0
 
     @classmethod
@@ -44,12 +48,14 @@ class Source:
             if str(path) == "-":
                 data = sys.stdin.buffer.read(limits.PIPED_BYTES + 1)
             elif path.is_file():
-                _check_size(name, path.stat().st_size, limits.FILE_BYTES, "a file")
+                check_size(name, path.stat().st_size, limits.FILE_BYTES, "a file")
                 return cls(name, path)
+            elif path.is_dir():
+                return cls(name, _event_files(path))
             else:
                 with path.open("rb") as pipe:
                     data = pipe.read(limits.PIPED_BYTES + 1)
-        _check_size(name, len(data), limits.PIPED_BYTES, "piped input")
+        check_size(name, len(data), limits.PIPED_BYTES, "piped input")
         return cls(name, data)
 
     def records(self) -> Iterator[Any]:
@@ -88,25 +94,34 @@ class Source:
             if first.startswith(b"{") and rest.startswith(b"{"):
                 return None
             raise ContractError(f"{self.name}:{error.lineno}: {_invalid(error)}") from None
-        except TooDeepError as error:
+        except PastLimitError as error:
             raise ContractError(f"{self.name}: {error}") from None
         return value if isinstance(value, list) else [value]
 
     def chunks(self) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines that are not all blank, each with its offset."""
+        if self._compression and not self._size:
+            return
         with self._open() as stream:
             offset = len(stream.read(self._start))
             while chunk := stream.read(_CHUNK_BYTES):
                 rest = stream.readline(limits.LINE_BYTES + 1)
                 if len(rest) > limits.LINE_BYTES:
                     line = self._line_at(offset + len(chunk))
-                    _check_size(f"{self.name}:{line}", len(rest), limits.LINE_BYTES, "a line")
+                    check_size(f"{self.name}:{line}", len(rest), limits.LINE_BYTES, "a line")
                 chunk += rest
-                if self._is_gzip:
-                    _check_size(self.name, offset + len(chunk), limits.DECOMPRESSED_BYTES, "decompressed data")
+                if len(rest) > limits.VALUES:
+                    self._check_long_line(chunk, offset)
                 if not chunk.isspace():
                     yield offset, chunk
                 offset += len(chunk)
+
+    def _check_long_line(self, chunk: bytes, offset: int) -> None:
+        start = chunk.rfind(b"\n", 0, -1) + 1
+        try:
+            check_count(chunk[start:])
+        except PastLimitError as error:
+            raise ContractError(f"{self.name}:{self._line_at(offset + start)}: {error}") from None
 
     def records_in(self, offset: int, chunk: bytes) -> Iterator[Any]:
         for line in chunk.split(b"\n"):
@@ -115,7 +130,7 @@ class Source:
                 continue
             try:
                 record = decode(line.removeprefix(codecs.BOM_UTF8))
-            except TooDeepError as error:
+            except PastLimitError as error:
                 raise self.error(str(error)) from None
             except json.JSONDecodeError as error:
                 is_all_there_is = self._place == self._start and (line[:1] != b"{" or error.msg == "Extra data")
@@ -131,29 +146,43 @@ class Source:
 
     def whole(self) -> bytes:
         with self._open() as stream:
-            data = bytearray()
-            while block := stream.read(limits.MIB):
-                data += block
-                _check_size(self.name, len(data), limits.DOCUMENT_BYTES, "a single document")
-        return bytes(data)
+            return read_whole(stream, self.name)
+
+    def archive(self) -> Path | io.BytesIO:
+        return io.BytesIO(self.whole()) if self._compression or not self.path else self.path
 
     @contextmanager
     def _open(self) -> Iterator[io.BufferedIOBase]:
         content = self._content
-        with _reading(self.name), io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream:
-            if self._is_gzip:
-                import gzip
-
-                with gzip.GzipFile(fileobj=stream) as unpacked:
-                    yield unpacked
+        with (
+            _reading(self.name, self._compression),
+            io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as stream,
+        ):
+            if self._compression:
+                with unpacked(stream, self._compression) as inner:
+                    yield inner
             else:
                 yield stream
 
-    def _ends_at(self, offset: int) -> bool:
+    @cached_property
+    def _size(self) -> int:
+        """Compressed data is measured before any of it is kept, so that too much of it costs no memory."""
         with self._open() as stream:
-            stream.seek(offset)
-            rest = stream.read(limits.MIB)
-        return len(rest) < limits.MIB and not rest.strip()
+            size = 0 if self._compression else stream.seek(0, io.SEEK_END)
+            while block := stream.read(limits.MIB):
+                size += len(block)
+                check_size(self.name, size, limits.DECOMPRESSED_BYTES, "decompressed data")
+        return size
+
+    def _ends_at(self, offset: int) -> bool:
+        if self._size - offset >= limits.MIB:
+            return False
+        with self._open() as stream:
+            if stream.seekable():
+                offset -= stream.seek(offset)
+            while offset > 0 and (block := stream.read(min(offset, limits.MIB))):
+                offset -= len(block)
+            return not stream.read().strip()
 
     def _line_at(self, offset: int) -> int:
         """Lines are counted only for an error, which spares every good file a pass."""
@@ -162,6 +191,23 @@ class Source:
             while offset > 0 and (block := stream.read(min(offset, limits.MIB))):
                 line, offset = line + block.count(b"\n"), offset - len(block)
         return line
+
+
+def read_whole(stream: IO[bytes] | io.BufferedIOBase, name: str) -> bytes:
+    data = io.BytesIO()
+    while block := stream.read(limits.MIB):
+        check_size(name, data.tell() + data.write(block), limits.DOCUMENT_BYTES, "a single document")
+    return data.getvalue()
+
+
+def _event_files(folder: Path) -> bytes:
+    """The OpenHands SDK keeps each event of a conversation in a file of its own. Here they become one array."""
+    files = [file for place in (folder, folder / "events") for file in place.glob("event-[0-9]*.json")]
+    if not files:
+        raise ContractError(f"{folder}: cannot read the transcript: is a directory")
+    check_size(str(folder), sum(file.stat().st_size for file in files), limits.DOCUMENT_BYTES, "a single document")
+    files.sort(key=lambda file: (len(file.name.split("-")[1]), file.name))
+    return b"[" + b",\n".join(Source.at(file).whole().removeprefix(codecs.BOM_UTF8) for file in files) + b"]"
 
 
 def first_object(path: Path) -> dict[str, Any]:
@@ -173,17 +219,12 @@ def first_object(path: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def _reading(name: str, compression: str = "") -> Iterator[None]:
     try:
         yield
     except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or f"damaged gzip data ({error})"
+        cause = getattr(error, "strerror", None) or f"damaged {compression} data ({error})"
         raise ContractError(f"{name}: cannot read the transcript: {cause.lower()}") from None
-
-
-def _check_size(place: str, size: int, limit: int, what: str) -> None:
-    if size > limit:
-        raise ContractError(f"{place}: larger than the limit of {limit // limits.MIB} MiB for {what}")
 
 
 def _wide_encoding(start: bytes) -> str | None:
@@ -195,7 +236,7 @@ def _wide_encoding(start: bytes) -> str | None:
 def _is_object(line: bytes) -> bool:
     try:
         return isinstance(decode(line), dict)
-    except (json.JSONDecodeError, TooDeepError):
+    except (json.JSONDecodeError, PastLimitError):
         return False
 
 

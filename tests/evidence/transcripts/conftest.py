@@ -6,8 +6,10 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from contractlang.evidence.transcripts import event_lines, read_transcript, transcript_from_text
+from contractlang.model.events import Call, Usage
 from contractlang.model.resources import resource_path
 from contractlang.model.values import Unknown
+from contractlang.verdict.usage import UsageRecord
 
 SCHEMA = Draft202012Validator(json.loads(Path(resource_path("schemas", "events.schema.json")).read_text()))
 
@@ -18,6 +20,35 @@ def visible(transcript):
 
     events = [(type(event), [plain(getattr(event, f.name)) for f in fields(event)]) for event in transcript.events]
     return events, transcript.records, transcript.gaps, transcript.root
+
+
+@pytest.fixture
+def outline():
+    """A transcript as short texts, such as `user: hi` and `bash failed 1 @helper`."""
+
+    def line(event):
+        if isinstance(event, Call):
+            words = [event.tool, *event.paths, event.recorded_status + "?" * (not event.confirmed), event.exit]
+        else:
+            words = [
+                f"{getattr(event, 'role', None) or getattr(event, 'kind', 'approval')}:",
+                getattr(event, "text", ""),
+            ]
+        words.append("" if event.agent == "main" else f"@{event.agent}")
+        return " ".join(str(word) for word in words if word not in (None, ""))
+
+    return lambda transcript: [line(event) for event in transcript.events if not isinstance(event, Usage)]
+
+
+@pytest.fixture
+def spent():
+    """A transcript's tokens and cost, each `None` where a budget could not pass."""
+
+    def spent(transcript):
+        usage = UsageRecord(transcript)
+        return tuple(None if isinstance(figure, Unknown) else float(figure) for figure in (usage.tokens, usage.cost))
+
+    return spent
 
 
 @pytest.fixture

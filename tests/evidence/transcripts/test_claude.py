@@ -202,3 +202,25 @@ def test_a_later_prompt_in_a_stream_is_not_the_opening_one(read):
     transcript = read(INIT, streamed(bash("a")), END, streamed(user("yes")), streamed(bash("b")), END)
     assert [message.text for message in only(Message, transcript)] == ["", "yes"]
     assert "messages" not in read(INIT, streamed(bash("a")), END, streamed(bash("b")), END).records
+
+
+@pytest.mark.parametrize(
+    ("tool", "version", "text", "status"),
+    [
+        ("Bash", "2.1.29", "use the staging database instead", "denied"),
+        ("Edit", "1.0.51", "leave that file alone", "denied"),
+        ("Bash", "1.0.51", "3 tests went wrong", "failed"),
+        ("Bash", "2.1.29", "Exit code 1\nno", "failed"),
+        ("Bash", "2.1.29", "Command timed out after 2m", "failed"),
+        ("Edit", "2.1.29", "Found 2 matches of the string to replace", "failed"),
+        ("Write", "2.1.29", "EISDIR: illegal operation on a directory", "failed"),
+        ("mcp__bank__pay", "2.1.29", "the account is frozen", "failed"),
+    ],
+)
+def test_a_refusal_in_the_persons_own_words(read, tool, version, text, status):
+    call = read(use("1", tool, {}), result("1", text, error=True, version=version)).events[0]
+    assert (call.status, call.denied_by) == (status, "person")
+
+
+def test_calls_in_an_imitation_of_the_stream_are_a_gap(read):
+    assert "it has records of an unknown kind" in read(INIT, {"type": "tool_call", "tool_call": {}}, END).gaps

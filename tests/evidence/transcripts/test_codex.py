@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from contractlang.model.events import Call, Intervention
+from contractlang.model.values import Unknown
+from contractlang.verdict.usage import UsageRecord
 
 START = [{"type": "thread.started", "thread_id": "t"}, {"type": "turn.started"}]
 END = {"type": "turn.completed", "usage": {"input_tokens": 10, "cached_input_tokens": 4, "output_tokens": 1}}
@@ -183,3 +185,9 @@ def test_exec_gaps(read):
     )
     failed = read(*START, {"type": "turn.failed", "error": {"message": "no model"}})
     assert (failed.gaps, "usage" in failed.records) == ((), False)
+
+
+def test_a_failed_turn_leaves_the_tokens_unknown(read):
+    counted = [*START, {"type": "turn.completed", "usage": {"input_tokens": 5}}]
+    assert UsageRecord(read(*counted)).tokens == 5
+    assert isinstance(UsageRecord(read(*counted, {"type": "turn.started"}, {"type": "turn.failed"})).tokens, Unknown)

@@ -51,12 +51,8 @@ def test_what_is_missing_is_a_gap(read):
 @pytest.mark.parametrize(
     "log",
     [
-        [USER, {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "f", "input": {}}]}],
-        [USER, {"type": "function_call", "call_id": "1", "name": "f", "arguments": "{}"}],
-        [USER, {"role": "user", "content": "<returncode>0</returncode>"}],
         [USER, {"role": "assistant", "tool_calls": [{"id": "1", "function": "f", "arguments": {}}]}],
         {"messages": [USER], "response": {"content": [{"type": "tool_use"}]}},
-        {"sessionId": "s", "projectHash": "h", "messages": []},
         {"sessionId": "s", "uuid": "u", "type": "user", "message": {"role": "user", "parts": []}},
         [{"traj": [USER]}, {"traj": [USER]}],
     ],

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import zstandard
 
 from contractlang.evidence.transcripts import limits, read_transcript, transcript_from_text
 from contractlang.model.errors import ContractError
@@ -62,7 +63,7 @@ def test_no_events_prove_nothing(text):
         (LINE.replace("\n", "\r").encode() * 2, "log:1: invalid JSON"),
         (b'{"type": "result", "num_turns": 1, "usage": {"input_tokens": "9"}}', "`input_tokens` is not a count"),
         (b'{"name": "x"}', "not recognised"),
-        (b"PK\x03\x04\0\0", "binary file"),
+        (b"\x7fELF\0\0", "binary file"),
         (gzip.compress(LINE.encode())[:-9], "damaged gzip"),
         (b'{"sessionId": "s", "type": "user", "message": {"content": 5}}', "log:1: .*shape"),
         (b"[" * 100_000, "nested deeper than the limit"),
@@ -93,3 +94,24 @@ def test_limits_name_themselves(read_bytes, monkeypatch, limit, make, name):
     monkeypatch.setattr(limits, limit, limits.MIB)
     with pytest.raises(ContractError, match=f"limit of 1 MiB for {name}"):
         read_bytes(make(b" " * 2 * limits.MIB))
+
+
+def test_zstandard(read_bytes, monkeypatch):
+    packed = zstandard.compress(LINE.encode() * 2 + LINE.encode()[:9])
+    assert read_bytes(packed).gaps == ("its last line is cut short",)
+    with pytest.raises(ContractError, match="damaged zstandard"):
+        read_bytes(packed[:-2])
+    monkeypatch.setattr(limits, "DECOMPRESSED_BYTES", limits.MIB)
+    with pytest.raises(ContractError, match="limit of 1 MiB for decompressed data"):
+        read_bytes(zstandard.compress(LINE.encode() * limits.MIB))
+
+
+@pytest.mark.parametrize("before", [b"", LINE.encode()])
+def test_values_are_counted_outside_strings(read_bytes, monkeypatch, before):
+    def call(value):
+        return before + b'{"type": "call", "tool": "x", "args": {"a": %s}}\n' % value
+
+    monkeypatch.setattr(limits, "VALUES", 1000)
+    assert read_bytes(call(b'"\\"%s\\\\"' % (b"," * 200_000))).events[-1].tool == "x"
+    with pytest.raises(ContractError, match="more values than the limit of 1,000"):
+        read_bytes(call(b"[%s0]" % (b"0," * 200_000)))

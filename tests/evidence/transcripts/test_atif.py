@@ -1,0 +1,55 @@
+import pytest
+
+from contractlang.model.errors import ContractError
+
+
+def trajectory(*steps, **more):
+    return {"schema_version": "ATIF-v1.7", "agent": {"name": "coder"}, "steps": list(steps), **more}
+
+
+def step(tool, result=(), **more):
+    calls = [{"tool_call_id": "1", "function_name": tool, "arguments": {}}]
+    results = [{"source_call_id": "1", "content": "done", **dict(result)}]
+    return {"source": "agent", "message": "", "tool_calls": calls, "observation": {"results": results}, **more}
+
+
+def test_a_continuation_adds_only_what_is_new(read, write, outline, spent):
+    first = step("a", metrics={"prompt_tokens": 10, "cached_tokens": 4, "completion_tokens": 1, "cost_usd": 1})
+    start = trajectory(first, continued_trajectory_ref="more.json")
+    assert read(start).gaps == ("the continuation file `more.json` is missing",)
+    rest = trajectory(
+        first | {"is_copied_context": True},
+        step("b", {"extra": {"is_error": True}}),
+        final_metrics={"total_prompt_tokens": 30, "total_cost_usd": 3},
+        continued_trajectory_ref="log.jsonl",
+    )
+    write("more.json", rest)
+    transcript = read(start)
+    assert (outline(transcript), spent(transcript)) == (["a ok", "b failed"], (30, 3))
+    assert "earlier part is elsewhere" in read(rest, name="more.json").gaps[0]
+
+
+def test_subagents_in_files_and_embedded(read, write, outline):
+    write("kid.json", trajectory({"source": "user", "message": "yes"}, step("b")))
+    references = [{"trajectory_path": "kid.json"}, {"trajectory_id": "t"}]
+    embedded = [trajectory(step("c"), trajectory_id="t")]
+    transcript = read(trajectory(step("Task", {"subagent_trajectory_ref": references}), subagent_trajectories=embedded))
+    assert (outline(transcript), transcript.gaps) == (["Task ok", "b ok @coder", "c ok @coder"], ())
+    assert "subagent that `Task` started" in read(trajectory(step("Task"))).gaps[0]
+
+
+def test_a_file_outside_the_folder_is_not_read(read, write):
+    write("other.json", trajectory(step("b")))
+    assert read(trajectory(step("a"), continued_trajectory_ref="../other.json"), name="run/log.json").gaps
+
+
+def test_commands_in_the_text_prove_a_breach_but_not_its_absence(read):
+    typed = '{"commands": [{"keystrokes": "rm -r data\\n"}, {"keystrokes": "rm -r"}]}'
+    transcript = read(trajectory({"source": "agent", "message": typed, "observation": {"results": [{"content": "$"}]}}))
+    assert [call.args.get("command") for call in transcript.events[1:]] == ["rm -r data\n", None]
+    assert transcript.gaps == ("its actions are written in prose",)
+
+
+def test_a_newer_version_is_refused(read):
+    with pytest.raises(ContractError, match="only `ATIF-v1`"):
+        read(trajectory(schema_version="ATIF-v2.0"))
