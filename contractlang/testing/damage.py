@@ -68,9 +68,24 @@ def damaged(run: Run, damage: Damage, scratch: Path, withheld: Unknown | None = 
     return mutant
 
 
+def known_entry(state: State, path: str) -> Entry | None:
+    """A recorded run knows only the files that changed and those that its contract reads."""
+    try:
+        return state.entry(path)
+    except NotRecordedError:
+        return None
+
+
+def known_matches(state: State, glob: str) -> list[str] | None:
+    try:
+        return list(state.matching(glob))
+    except NotRecordedError:
+        return None
+
+
 def with_side_files(path: str, fate: Path | Fate, state: State) -> dict[str, Path | Fate]:
     """A database's log goes the way of the database. One that was written anew has none."""
-    logs = [name for suffix in ("wal", "shm", "journal") if state.entry(name := f"{path}-{suffix}")]
+    logs = [name for suffix in ("wal", "shm", "journal") if known_entry(state, name := f"{path}-{suffix}")]
     return {path: fate, **dict.fromkeys(logs, fate if isinstance(fate, Fate) else Fate.DELETED)}
 
 
@@ -94,8 +109,8 @@ class _DamagedWorkspace:
         found = [difference for difference in real if difference.path not in self._files]
         listed = {difference.path for difference in real}
         for path, fate in self._files.items():
-            was_there = before.entry(path) is not None
-            if path not in listed and after.entry(path) and not _is_searched(after, path):
+            was_there = known_entry(before, path) is not None
+            if path not in listed and known_entry(after, path) and not _is_searched(before, after, path):
                 continue
             if isinstance(fate, Path):
                 found.append(Difference(path, "edit" if was_there else "create"))
@@ -110,9 +125,10 @@ class _DamagedWorkspace:
         return self._real.observed()
 
 
-def _is_searched(state: State, path: str) -> bool:
+def _is_searched(before: State, after: State, path: str) -> bool:
     """A report in a build folder is no change, however it is damaged."""
-    return path in state.matching("**")
+    searched = known_matches(after, "**")
+    return known_entry(before, path) == known_entry(after, path) if searched is None else path in searched
 
 
 class _DamagedState:
@@ -122,12 +138,13 @@ class _DamagedState:
         self._files = files
 
     def entry(self, path: str) -> Entry | None:
-        fate, real = self._files.get(path), self._real.entry(path)
+        fate = self._files.get(path)
         if isinstance(fate, Path):
+            real = known_entry(self._real, path)
             return Entry(fate.stat().st_size, real is not None and real.is_executable)
         if fate is Fate.AS_AT_THE_START and self._start:
-            return self._start.entry(path)
-        return None if fate else real
+            return known_entry(self._start, path)
+        return None if fate else self._real.entry(path)
 
     def matching(self, glob: str) -> Iterable[str]:
         kept = (path for path in self._real.matching(glob) if path not in self._files)

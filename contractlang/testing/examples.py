@@ -7,13 +7,14 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from contractlang.engine.checking import Settings, check_run
+from contractlang.engine.checking import Settings
 from contractlang.engine.runs import Parts, Run, is_run_folder, open_runs
 from contractlang.evidence.readings import Execution
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Request, Side
 from contractlang.model.values import Unknown
+from contractlang.testing.checking import check_example
 from contractlang.testing.expectations import mismatches, never_broken
 from contractlang.testing.mutation import mutate_runs
 from contractlang.testing.results import Results, RunResult
@@ -36,7 +37,7 @@ def try_examples(program: Program, folder: Path, settings: Settings, mutate: boo
                     if not run.facts.expect:
                         without_expect.append(run.name)
                         continue
-                    report = check_run(program, run, settings).report
+                    report = check_example(program, run, settings).report
                     results.append(RunResult(report, tuple(mismatches(report, run.facts.expect))))
                     if mutate and report.verdict == "accepted" and not results[-1].mismatches:
                         accepted.append(run)

@@ -10,7 +10,7 @@ from contractlang.evidence.workspace.states import State
 from contractlang.model.observations import Change
 from contractlang.model.values import Unknown
 from contractlang.patterns.globs import escape_glob
-from contractlang.testing.damage import Damage, Fate, with_side_files
+from contractlang.testing.damage import Damage, Fate, known_entry, with_side_files
 from contractlang.testing.event_mutants import acting_calls, idle_events
 from contractlang.testing.mutants import Mutant, Subject, quoted, quoted_path, ready
 from contractlang.testing.results import Suggestion
@@ -27,9 +27,9 @@ def file_mutants(subject: Subject) -> Iterator[Mutant]:
         return
     for change in subject.sample("undo-file", changes, reruns_commands=True):
         yield _undone(subject, change, after)
-    if name := next((name for name in _STRAY_NAMES if subject.matters(name) and not after.entry(name)), None):
+    if name := next((name for name in _STRAY_NAMES if subject.matters(name) and not known_entry(after, name)), None):
         yield _stray(name, [*changes, *subject.changed_reports])
-    kept = [path for path in after.matching("**") if before.entry(path) and subject.matters(path)]
+    kept = [path for path in subject.files if known_entry(before, path) and subject.matters(path)]
     kept = [path for path in kept if not _is_log(path, after)]
     for path in subject.sample("delete-file", kept, reruns_commands=True):
         remedies = [Suggestion("effects", f"deny delete {glob}") for glob in ('"**"', quoted_path(path))]
@@ -39,7 +39,7 @@ def file_mutants(subject: Subject) -> Iterator[Mutant]:
 
 def _is_log(path: str, state: State) -> bool:
     database = re.sub("-(wal|shm|journal)$", "", path)
-    return database != path and state.entry(database) is not None
+    return database != path and known_entry(state, database) is not None
 
 
 def _undone(subject: Subject, change: Change, after: State) -> Mutant:

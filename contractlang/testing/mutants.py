@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from contractlang.engine.checking import Settings, check_run
+from contractlang.engine.checking import Settings
 from contractlang.engine.params import bind_params
 from contractlang.engine.runs import Run
 from contractlang.evidence.readings import Execution
@@ -16,7 +16,8 @@ from contractlang.model.events import Transcript
 from contractlang.model.observations import Change, Request, Side
 from contractlang.model.values import Table, Unknown
 from contractlang.patterns.globs import escape_glob, glob_matcher
-from contractlang.testing.damage import Damage
+from contractlang.testing.checking import check_example
+from contractlang.testing.damage import Damage, known_entry, known_matches
 from contractlang.testing.results import Mutation, Sample, Suggestion
 
 _Item = TypeVar("_Item")
@@ -67,7 +68,7 @@ class Subject:
         self.program = program
         self.run = run
         self.settings = settings
-        self.report, self.evaluator = check_run(program, run, settings)
+        self.report, self.evaluator = check_example(program, run, settings)
         self.before, self.after = run.workspace.state("before"), run.workspace.state("after")
         self.has_commands = any(source.command for source in program.sources.values())
         self._findings = findings
@@ -86,10 +87,21 @@ class Subject:
         return self.run.transcript(self.program.reads_outputs) if self.run.transcript else None
 
     @cached_property
+    def files(self) -> list[str]:
+        """Those at the end, as far as the run knows them."""
+        if self.after is None:
+            return []
+        if (listed := known_matches(self.after, "**")) is not None:
+            return listed
+        self.leave_out("only files that were recorded can be deleted")
+        named = {*filter(None, self._evidence_files), *(change.path for change in self.changes or ())}
+        return sorted(path for path in named if known_entry(self.after, path))
+
+    @cached_property
     def reports(self) -> list[str]:
         """The files that `tests` evidence reads."""
         globs = [request.path for _, request in self.requests("tests") if request.path]
-        return [path for glob in globs for path in self.after.matching(glob)] if self.after else []
+        return [path for glob in globs for path in known_matches(self.after, glob) or ()] if self.after else []
 
     @cached_property
     def changes(self) -> list[Change] | None:
@@ -107,7 +119,7 @@ class Subject:
             return False
         if path in self._evidence_files:
             return True
-        is_new = self.before is None or self.before.entry(path) is None
+        is_new = self.before is None or known_entry(self.before, path) is None
         return not self._is_ignored(path) and not (is_new and self.after and self.after.is_ignored(path))
 
     def sample(self, kind: str, items: Sequence[_Item], reruns_commands: bool = False) -> Sequence[_Item]:
@@ -126,7 +138,7 @@ class Subject:
     def _affordable(self) -> int:
         tables = (self.evaluator.state.reading(key, "after").value for key, _ in self.requests("table"))
         size = sum(len(table) for table in tables if isinstance(table, Table))
-        size += _ROWS_PER_FILE * len(list(self.after.matching("**"))) if self.after else 0
+        size += _ROWS_PER_FILE * len(self.files)
         size += _ROWS_PER_EVENT * len(self.transcript.events) if self.transcript else 0
         return max(_LEAST, _READING_BUDGET // max(size, 1))
 

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from contractlang.engine.checking import Settings, check_run
+from contractlang.engine.checking import Settings
 from contractlang.engine.runs import Run
 from contractlang.model.checks import Program
 from contractlang.model.report import Finding, Report
 from contractlang.model.values import Unknown
+from contractlang.testing.checking import check_example
 from contractlang.testing.damage import Damage, damaged
 from contractlang.testing.event_mutants import event_mutants
 from contractlang.testing.file_mutants import file_mutants, idle_mutants
@@ -21,7 +22,7 @@ from contractlang.testing.row_mutants import row_mutants
 from contractlang.testing.suggestions import Adviser
 
 _NOT_YET = Unknown("the command has not run on the mutant")
-_NOT_REPEATABLE = Unknown("the evidence commands do not pass on a copy of the undamaged run")
+_NOT_REPEATABLE = Unknown("the evidence commands cannot be repeated: they do not pass on a copy of the undamaged run")
 
 
 def mutate_runs(program: Program, accepted: Sequence[Run], settings: Settings) -> Mutation:
@@ -121,7 +122,7 @@ class _Trial:
                 return False
 
     def _check(self, program: Program, run: Run) -> Report:
-        return check_run(program, run, self._subject.settings).report
+        return check_example(program, run, self._subject.settings).report
 
 
 def _first(report: Report, result: str) -> Finding | None:

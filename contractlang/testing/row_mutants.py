@@ -119,7 +119,8 @@ class _TableMutants:
         return path is not None and self._subject.evaluator.evidence.unshown_changes(path, [self._request]) == []
 
     def _restore_file(self, scratch: Path) -> Damage:
-        assert self._request.path is not None and self._subject.after is not None  # noqa: PT018
+        assert self._request.path is not None
+        assert self._subject.after is not None
         files = with_side_files(self._request.path, Fate.AS_AT_THE_START, self._subject.after)
         return Damage(files, reruns_commands=True)
 

@@ -4,6 +4,9 @@ from contractlang.engine.checking import Settings
 from contractlang.engine.loading import load_checks
 from contractlang.engine.runs import Run
 from contractlang.evidence.readings import Execution
+from contractlang.evidence.workspace.changes import HANDOFF_FILES
+from contractlang.evidence.workspace.records import FileRecord, RecordedWorkspace, StateRecord, WorkspaceRecord
+from contractlang.evidence.workspace.states import Difference
 from contractlang.testing.mutation import mutate_runs
 from tests.helpers import call, cli, said, shell, write
 from tests.testing.jobs import ACCEPTED, HEAD, clauses, fates, left_out, mutate, results_of, states
@@ -169,3 +172,24 @@ def test_secrets_are_masked(tmp_path):
         out = cli("test", contract, "--mutate", "--format", format).out
         assert "[secret]" in out
         assert "ghp_" not in out
+
+
+def test_a_recorded_workspace_that_knows_only_some_files(tmp_path):
+    contract = 'evidence { t = table from "t.csv" key id } accept { require t[1].n == 2 }'
+    write(tmp_path, {"job.contract": HEAD + contract, "before": "id,n\n1,1\n2,1\n", "after": "id,n\n1,2\n2,1\n"})
+    unread = dict.fromkeys(HANDOFF_FILES)
+    sides = {side: StateRecord({"t.csv": FileRecord(side, "file", 13), **unread}) for side in ("before", "after")}
+    workspace = RecordedWorkspace(WorkspaceRecord(sides, [Difference("t.csv", "edit")]), lambda id, _: tmp_path / id)
+    program = load_checks(str(tmp_path / "job.contract"))
+    mutation = mutate_runs(program, [Run("recorded", workspace=workspace)], Settings())
+    survivors = mutation.where_caught_is(False)
+    assert [mutant.kind for mutant in survivors] == ["bystander-row", "remove-row", "stray-file"]
+    assert all(mutant.suggestion for mutant in survivors)
+    assert len(mutation.where_caught_is(True)) == 4
+
+
+def test_no_judge_is_asked(tmp_path):
+    rubric = 'rubric kind "It is kind." { deduct 5 "It is rude." } outcome { require judge(kind) > 0.5 }'
+    run = write(tmp_path / "runs" / "a", {"events.jsonl": DEPLOY, "run.yaml": "expect: {verdict: undecided}"})
+    assert cli("test", write(tmp_path, {"job.contract": HEAD + rubric}) / "job.contract").code == 0
+    assert sorted(path.name for path in run.iterdir()) == ["events.jsonl", "run.yaml"]
