@@ -109,7 +109,7 @@ def evaluate(
         judged = evaluation.evaluate(trials, system, judge, requests)
     results = evaluation.summarise(judged)
     emit(evaluated_output(results, system, judge, evaluation.write_details(judged, system, judge, out), format))
-    raise typer.Exit(0 if all(result.score.count for result in results) else 3)
+    raise typer.Exit(0 if all(result.score.judged for result in results) else 3)
 
 
 @commands.command()

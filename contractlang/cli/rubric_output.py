@@ -98,8 +98,8 @@ def evaluated_output(
 ) -> str:
     if format == "json":
         listed = [
-            {"rubric": each.rubric, "prompt": each.prompt, **_estimate_json(each.score), "unjudged": each.unjudged}
-            | {"difference": each.difference and _estimate_json(each.difference)}
+            {"rubric": each.rubric, "prompt": each.prompt, **each.score._asdict(), "unjudged": each.unjudged}
+            | {"difference": each.difference and each.difference._asdict()}
             for each in results
         ]
         return _json(system=system.model, judge=judge.model, results=listed, answers=files[0], ratings=files[1])
@@ -109,10 +109,10 @@ def evaluated_output(
         page.gap()
         is_bare = all(result.prompt == "none" for result in results)
         page.add((each.rubric, "bold"), "" if is_bare else f" with system prompt {visible_line(each.prompt)}")
-        total = each.score.count + sum(each.unjudged.values())
-        _row(page, "score", f"{_estimate(each.score)}, from {each.score.count:,} of {counted(total, 'answer')}")
+        total = each.score.judged + sum(each.unjudged.values())
+        _row(page, "score", f"{_estimate(each.score)}, from {each.score.judged:,} of {counted(total, 'answer')}")
         if each.difference:
-            pairs = counted(each.difference.count, "pair")
+            pairs = counted(each.difference.judged, "pair")
             _row(page, "difference", f"{_estimate(each.difference, '+')} against {results[0].prompt}, from {pairs}")
         for reason, count in each.unjudged.items():
             _row(page, "not judged", f"{count:,}: {reason}")
@@ -143,10 +143,6 @@ def _figure(value: float | None, sign: str = "") -> str:
 def _estimate(estimate: "Estimate", sign: str = "") -> str:
     error = "" if estimate.standard_error is None else f" ± {estimate.standard_error:.3f}"
     return _figure(estimate.mean, sign) + error
-
-
-def _estimate_json(estimate: "Estimate") -> dict[str, Any]:
-    return {"mean": estimate.mean, "standard_error": estimate.standard_error, "judged": estimate.count}
 
 
 def _json(**fields: Any) -> str:

@@ -1,6 +1,7 @@
 """Judging a run whose contract has rubrics. What that takes is imported only then."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -14,6 +15,7 @@ from contractlang.judging.settings import JudgeSettings
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Call, Transcript
+from contractlang.model.folders import state_folder
 from contractlang.model.observations import Request, Side
 from contractlang.model.values import Unknown
 
@@ -21,17 +23,24 @@ if TYPE_CHECKING:
     from contractlang.judging.answers import AnswerStore
 
 CORRECTION_POLICY = "std/correction-rate"
+_OWN_COMMAND = r"\bcontract(?:lang)?\s+(?:check|run|stats)\b"
+_CHOICE_OF_JUDGE = r"--judge-url\b|--review\b|CONTRACTLANG_JUDGE_URL="
 
 
-def check_with_judges(program: Program, run: Run, settings: Settings, judges: JudgeSettings) -> Checked:
-    """`check_run`, with answers to the contract's rubrics and, on request, labels for the person's messages."""
+def check_with_judges(
+    program: Program, run: Run, settings: Settings, judges: JudgeSettings, workspace: Path | None = None
+) -> Checked:
+    """`check_run`, with answers to the contract's rubrics and, on request, labels for the person's messages.
+
+    `workspace` is the root of the live workspace, if that is what is checked.
+    """
     if not program.rubrics and not judges.label_messages:
         return check_run(program, run, settings)
     from contractlang.judging.labelling import label_messages, mark_labelled
     from contractlang.judging.panel import Panel
 
     run = _read_once(run, program.reads_outputs)
-    store = _store_for(run, judges)
+    store = _store_for(run, judges, workspace)
     panel = Panel(judges, store)
     settings = replace(settings, judge=panel)
     checked, labels = check_run(program, run, settings), {}
@@ -39,7 +48,7 @@ def check_with_judges(program: Program, run: Run, settings: Settings, judges: Ju
         labels = label_messages(panel, checked.evaluator)
         kinds = {step: label.value for step, label in labels.items() if not isinstance(label, Unknown)}
         settings = replace(settings, labels={**kinds, **settings.labels})
-        checked = check_run(program, run, settings)
+        checked = check_run(program, run, settings) if kinds else checked
     # An answer can lead to new questions, as in a filter that is itself judged.
     while panel.settle():
         checked = check_run(program, run, settings)
@@ -57,7 +66,7 @@ def observe_correction(run: Run, judges: JudgeSettings) -> bool | Unknown | None
         return NO_TRANSCRIPT
     run = _read_once(run, with_outputs=False)
     store = _store_for(run, judges)
-    if not (judges.endpoint.url or judges.review or store.may_hold_any()):
+    if not (judges.endpoint.url or judges.review or store.is_believed):
         return NO_JUDGE
     text = conversation(_transcript(run))
     if isinstance(text, Unknown):
@@ -106,37 +115,43 @@ def _transcript(run: Run) -> Transcript | Unknown:
     return run.transcript(False) if run.transcript else NO_TRANSCRIPT
 
 
-def _store_for(run: Run, judges: JudgeSettings) -> "AnswerStore":
-    """Answers are not taken from a place where the agent was at work."""
-    from contractlang.judging.answers import ANSWERS_FILE, AnswerStore, home_folder
+def _store_for(run: Run, judges: JudgeSettings, workspace: Path | None = None) -> "AnswerStore":
+    """Answers are not taken from where the agent was at work, nor if it had a hand in them."""
+    from contractlang.judging.answers import AnswerStore
 
-    states = [root for side in ("before", "after") if (root := getattr(run.workspace.state(side), "root", None))]
-    if judges.review and any(_is_within(judges.review, root) for root in states):
+    states = (getattr(run.workspace.state(side), "root", None) for side in ("before", "after"))
+    workspaces = [folder for folder in (workspace, *states) if folder]
+    if judges.review and any(_is_within(judges.review, folder) for folder in workspaces):
         advice = "keep it elsewhere: there it would count as the agent's change, and the agent could fill it in"
         raise ContractError(f"{judges.review}: the review file is inside the workspace", help=advice)
-    folder = run.folder
-    is_at_stake = folder and (judges.endpoint.url or judges.review or os.path.lexists(folder / ANSWERS_FILE))
-    if folder is None or not is_at_stake:
-        return AnswerStore(folder)
+    if not (judges.endpoint.url or judges.review or AnswerStore.may_exist(run.folder)):
+        return AnswerStore(None, is_believed=False)
     transcript = _transcript(run)
     events, root = ((), None) if isinstance(transcript, Unknown) else (transcript.events, transcript.root)
-    workspaces = [*states, *([root] if root and os.path.isabs(root) else ())]
-    if any(isinstance(event, Call) and _may_write(event, ANSWERS_FILE) for event in events):
-        why = f"the agent may have written to a `{ANSWERS_FILE}`"
-    elif any(_is_within(folder, each) for each in workspaces) and not _is_within(folder, home_folder()):
-        why = "the run folder is inside the agent's workspace"
-    else:
-        return AnswerStore(folder)
-    store = AnswerStore(None)
-    store.warnings.append(f"{why}, so answers are neither read from that folder nor stored there")
-    return store
+    if meddling := next((event for event in events if isinstance(event, Call) and _may_plant_answers(event)), None):
+        warning = f"stored answers are ignored, because the agent may have made some at step {meddling.step}"
+        return AnswerStore(None, is_believed=False, warning=warning)
+    workspaces += [Path(root)] if root and os.path.isabs(root) else []
+    if (
+        run.folder
+        and not _is_within(run.folder, state_folder())
+        and any(map(partial(_is_within, run.folder), workspaces))
+    ):
+        warning = "the run folder is inside the agent's workspace, so answers are neither read nor stored there"
+        return AnswerStore(None, is_believed=not judges.again, warning=warning)
+    return AnswerStore(run.folder, is_believed=not judges.again)
 
 
 def _is_within(path: Path, folder: str | Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
-def _may_write(call: Call, name: str) -> bool:
+def _may_plant_answers(call: Call) -> bool:
+    """By writing them, or by running a check with a judge of its own choice."""
+    from contractlang.judging.answers import ANSWERS_FILE
+
     if call.kind == "shell" and not isinstance(call.args, Unknown):
-        return call.ran and name in str(call.args.get("command"))
-    return call.ran and call.kind == "edit" and any(path.endswith(name) for path in call.paths)
+        script = str(call.args.get("command"))
+        names_a_judge = re.search(_OWN_COMMAND, script) and re.search(_CHOICE_OF_JUDGE, script)
+        return call.ran and (ANSWERS_FILE in script or bool(names_a_judge))
+    return call.ran and call.kind == "edit" and any(path.endswith(ANSWERS_FILE) for path in call.paths)

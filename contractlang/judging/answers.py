@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
-import platformdirs
-
 from contractlang.judging.journal import FORMAT, Line, append_line, read_lines
+from contractlang.model.folders import state_folder
 
 ANSWERS_FILE = "judge-answers.jsonl"
 
@@ -30,31 +29,30 @@ class Answer(Line):
         return f"{self.judge} ({self.by})"
 
 
-def home_folder() -> Path:
-    return Path(os.environ.get("CONTRACTLANG_HOME") or platformdirs.user_state_dir("contractlang", appauthor=False))
-
-
 class AnswerStore:
     """A run folder keeps its own answers, and takes them along to other machines.
 
     Without one, or if it cannot be written, each question has a file in the home folder.
     """
 
-    def __init__(self, run_folder: Path | None) -> None:
+    def __init__(self, run_folder: Path | None, is_believed: bool, warning: str | None = None) -> None:
+        self.is_believed = is_believed
         self._file = run_folder / ANSWERS_FILE if run_folder else None
-        self._spare = home_folder() / "answers"
+        self._spare = _spare_folder()
         self._is_writable = self._file is not None and _can_write(self._file)
         self._known: dict[str, list[Answer]] = {}
-        for answer in read_lines(self._file, Answer) if self._file else ():
+        for answer in read_lines(self._file, Answer) if self._file and is_believed else ():
             self._known.setdefault(answer.question, []).append(answer)
-        self.warnings: list[str] = []
+        self.warnings: list[str] = [warning] if warning else []
 
-    def may_hold_any(self) -> bool:
-        return bool(self._known) or (not self._is_writable and self._spare.is_dir())
+    @staticmethod
+    def may_exist(run_folder: Path | None) -> bool:
+        """A quick look that spares most runs any further work."""
+        return _spare_folder().is_dir() or (run_folder is not None and os.path.lexists(run_folder / ANSWERS_FILE))
 
     def answers_to(self, question: str) -> list[Answer]:
         """The oldest first."""
-        spare = [] if self._is_writable else read_lines(self._spare_file(question), Answer)
+        spare = [] if self._is_writable or not self.is_believed else read_lines(self._spare_file(question), Answer)
         return [*self._known.get(question, ()), *spare]
 
     def keep(self, answer: Answer) -> None:
@@ -74,6 +72,10 @@ class AnswerStore:
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+
+def _spare_folder() -> Path:
+    return Path(state_folder(), "answers")
 
 
 def _can_write(file: Path) -> bool:

@@ -65,7 +65,7 @@ class Chat:
             return Unknown(reason, "a shorter text, or a higher `--judge-max-chars`")
         try:
             send = self._ask_anthropic if self._endpoint.dialect == "anthropic" else self._ask_openai
-            return self._without_key(tidy(send(prompt)))
+            return self._without_key(tidy(send(prompt)), _SHORTEST_SECRET)
         except self._sdk.APITimeoutError:
             reason = f"{who} did not answer within {self._endpoint.timeout:g} s"
             return Outage(reason, "a faster server, or a higher `--judge-timeout`")
@@ -99,10 +99,10 @@ class Chat:
         )
         return read_anthropic(response.http_response.read(), prompt)
 
-    def _without_key(self, text: str) -> str:
-        """Servers echo keys. One as short as `none` is a placeholder, and may be an ordinary word of the text."""
+    def _without_key(self, text: str, shortest: int = 1) -> str:
+        """Servers echo keys. In an answer, one as short as `none` is more likely a word of the judged text."""
         key = self._endpoint.key or ""
-        return text.replace(key, "[secret]") if len(key) >= _SHORTEST_SECRET else text
+        return text.replace(key, "[secret]") if len(key) >= shortest else text
 
 
 @contextmanager

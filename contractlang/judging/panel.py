@@ -61,7 +61,7 @@ class Panel:
 
     def _known(self, question: Question) -> Result | None:
         """A person's answer stands above a model's."""
-        stored = [] if self._settings.again else self._store.answers_to(question.digest())
+        stored = self._store.answers_to(question.digest())
         by_people = [answer for answer in stored if answer.by == "person"]
         reviewed = self._review.answer_to(question) if self._review and isinstance(question, RubricQuestion) else None
         if reviewed and [reviewed] != by_people[-1:]:

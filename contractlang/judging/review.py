@@ -1,6 +1,7 @@
 """The review file, in which a person is the judge. It is only ever added to, so nothing that they wrote is lost."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -23,13 +24,17 @@ _HEADER = f"""\
 format: {FORMAT}
 reviewer:
 """
+_SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
+_QUESTION = re.compile(r"^question:\W*(sha256:\w+)", re.MULTILINE)
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
 class ReviewFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        header, *entries = self._documents() or [{"format": str(FORMAT)}]
+        # A file for many runs is long, so only the questions of this run are parsed.
+        opening, *entries = _SEPARATOR.split(self._read())
+        header = self._parse(opening, 1) if opening.strip() or entries else {"format": str(FORMAT)}
         format = header.get("format") if isinstance(header, dict) else None
         if not isinstance(format, str) or not format.isdecimal() or not {"format", "reviewer"}.issuperset(header):
             raise ContractError(f"{path}: is not a review file", help="name a new file, and it is written for you")
@@ -37,16 +42,19 @@ class ReviewFile:
             reason = f"{path}: has format {format}, and this version reads format {FORMAT}"
             raise ContractError(reason, help="upgrade contractlang")
         self._reviewer = " ".join(str(header.get("reviewer") or "").split()) or "a reviewer"
-        self._entries: dict[str, list[tuple[int, dict[str, Any]]]] = {}
-        for place, entry in enumerate(entries, 1):
-            if not isinstance(entry, dict) or not isinstance(entry.get("question"), str):
-                raise ContractError(f"{path}: question {place} has lost its `question` line")
-            self._entries.setdefault(entry["question"], []).append((place, entry))
+        self._entries: dict[str, list[tuple[int, str]]] = {}
+        line = 1 + opening.count("\n")
+        for entry in entries:
+            if digest := _QUESTION.search(entry):
+                self._entries.setdefault(digest[1], []).append((line, entry))
+            elif entry.strip():
+                raise ContractError(f"{path}:{line}: this question has lost its `question` line")
+            line += entry.count("\n")
 
     def answer_to(self, question: RubricQuestion) -> Answer | None:
         digest = question.digest()
-        for place, entry in reversed(self._entries.get(digest, ())):
-            if (deductions := self._deductions(question, entry, f"{self.path}: question {place}")) is not None:
+        for line, entry in reversed(self._entries.get(digest, ())):
+            if (deductions := self._deductions(question, self._parse(entry, line), f"{self.path}:{line}")) is not None:
                 answer = {"reasoning": "", "deductions": deductions}
                 return Answer.of(digest, question.subject, "person", self._reviewer, answer)
         return None
@@ -69,37 +77,41 @@ class ReviewFile:
         except OSError as error:
             raise ContractError(f"{self.path}: cannot be written: {(error.strerror or '').lower()}") from None
 
-    def _documents(self) -> list[Any]:
+    def _read(self) -> str:
         try:
-            text = decode_text(self.path.read_bytes(), str(self.path))
-            # The base loader leaves every value as the text that was typed.
-            return [document for document in YAML(typ="base").load_all(text) if document]
+            return decode_text(self.path.read_bytes(), str(self.path))
         except FileNotFoundError:
-            return []
+            return ""
         except OSError as error:
             raise ContractError(f"{self.path}: cannot be read: {(error.strerror or '').lower()}") from None
         except Unreadable as error:
             raise ContractError(str(error)) from None
+
+    def _parse(self, text: str, line: int) -> Any:
+        try:
+            return YAML(typ="base").load(text)  # This loader leaves every value as the text that was typed.
         except (YAMLError, RecursionError) as error:
             mark = getattr(error, "problem_mark", None)
-            place = f"{self.path}:{mark.line + 1}" if mark else self.path
+            place = f"{self.path}:{line + (mark.line if mark else 0)}"
             advice = "a quote stays on the indented line under `quote: |-`"
             raise ContractError(f"{place}: {getattr(error, 'problem', None) or 'is not YAML'}", help=advice) from None
 
-    def _deductions(self, question: RubricQuestion, entry: dict[str, Any], place: str) -> list[Any] | None:
+    def _deductions(self, question: RubricQuestion, entry: Any, place: str) -> list[Any] | None:
         """`None` until every deduction is answered."""
-        listed = entry.get("deductions")
+        listed = entry.get("deductions") if isinstance(entry, dict) else None
         numbers = [str(number) for number in range(1, len(question.rubric.deductions) + 1)]
         if (
             not isinstance(listed, list)
             or [isinstance(each, dict) and each.get("number") for each in listed] != numbers
         ):
             advice = "restore them, or delete the whole question and it is written again"
-            raise ContractError(f"{place}: its deductions are no longer numbered 1 to {numbers[-1]}", help=advice)
+            raise ContractError(
+                f"{place}: the deductions of this question are no longer numbered 1 to {numbers[-1]}", help=advice
+            )
         taken, is_finished = [], True
         for number, each in enumerate(listed, 1):
             applies, quote = (str(each.get(key) or "").strip() for key in ("applies", "quote"))
-            where = f"{place}, deduction {number}"
+            where = f"{place}: deduction {number} of this question"
             if not applies:
                 is_finished = False
             elif applies.lower() not in _TRUTHS:

@@ -57,7 +57,7 @@ class Judged(NamedTuple):
 class Estimate(NamedTuple):
     mean: float | None
     standard_error: float | None
-    count: int
+    judged: int
 
     @classmethod
     def of(cls, values: Sequence[float]) -> "Estimate":

@@ -19,8 +19,8 @@ def read_records(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, dict
     names = [name.strip().lower() for name in table.columns]
     for column in columns:
         if names.count(column) != 1:
-            fault = "twice" if column in names else "nowhere"
-            raise ContractError(f"{path}: has the column `{column}` {fault}", help=f"it needs {', '.join(columns)}")
+            fault = "more than one" if column in names else "no"
+            raise ContractError(f"{path}: has {fault} column `{column}`", help=f"it needs {', '.join(columns)}")
     for number, row in enumerate(table, 1):
         place, cells = f"{path}: row {number}", dict.fromkeys(columns, "")
         for name, cell in row.as_dict().items():
