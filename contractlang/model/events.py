@@ -101,7 +101,7 @@ class Intervention(Record):
     time: str | None = None
 
     def where(self) -> str:
-        return f"step {self.step} {self.kind}"
+        return f"step {self.step} ({self.kind})"
 
 
 @dataclass(slots=True, eq=False)

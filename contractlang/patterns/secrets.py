@@ -30,8 +30,8 @@ TOKEN_PATTERN = rf"{_KEY_HEADER}|\b{_TOKEN}"
 
 # A key that was cut short has no footer, so its body is whatever still looks like one, also with escaped line breaks.
 _KEY_BODY = r"(?:(?:[^-]|-(?!----)){0,16384}+-----END [A-Z0-9 ]{1,40}-----|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,})*)"
-# In quoted JSON, a token at the start of a line follows the letter of `\n`.
-_SECRET = rf"{_KEY_HEADER}{_KEY_BODY}|(?:\b|(?<=\\[nrt])){_TOKEN}"
+# A token may follow the letter that ends a colour code or, in quoted JSON, a `\n`.
+_SECRET = rf"{_KEY_HEADER}{_KEY_BODY}|(?:\b|(?<=\\[nrt])|(?<=[0-9\[]m)){_TOKEN}"
 
 
 def mask_secrets(text: str) -> str:

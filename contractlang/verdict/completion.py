@@ -80,7 +80,7 @@ def _broken_given(findings: Mapping[int, Finding]) -> str | None:
 def _reservation(findings: Mapping[int, Finding], handoff: Handoff | None) -> str | None:
     for finding in findings.values():
         if finding.section in ("given", "outcome", "accept") and finding.result != "held":
-            return f"{finding.result}: {finding.label}"
+            return f"every criterion held, but this is {finding.result}: {finding.label}"
     if handoff is not None and handoff.open:
         return f"the agent lists {counted(len(handoff.open), 'open item')}: {clip('; '.join(handoff.open), 200)}"
     return f"the agent claims only `{handoff.status}`" if handoff and handoff.status != "verified" else None

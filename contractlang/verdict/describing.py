@@ -11,6 +11,7 @@ from contractlang.patterns.secrets import mask_secrets
 from contractlang.verdict.dates import date_text
 
 _NAMING_FIELDS = ("id", "name", "key", "path", "url", "title")
+_LEAST_ROOM = 12
 
 
 def show(value: Any, unit: str | None = None, room: int = 80) -> str:
@@ -59,8 +60,8 @@ def counted(count: int, noun: str) -> str:
 def _fill(entries: list[tuple[str | None, Any]], room: int) -> str:
     shown: list[str] = []
     for name, value in entries:
-        if room <= 0:
+        if room <= _LEAST_ROOM:
             return ", ".join([*shown, "…"])
-        shown.append(("" if name is None else f"{name}: ") + show(value, room=max(room - 8, 0) or 1))
+        shown.append(("" if name is None else f"{name}: ") + show(value, room=room - _LEAST_ROOM // 2))
         room -= len(shown[-1]) + 2
     return ", ".join(shown)

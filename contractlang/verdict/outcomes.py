@@ -91,7 +91,7 @@ class Tally:
         return tuple(dict.fromkeys([*ordered, *self.breaches]))[:MOST_WITNESSES]
 
     def _remedy_help(self) -> str | None:
-        lines = [f"`{remedy}` ({count:,})" for remedy, count in self._remedy_counts.items()]
+        lines = [f"`{remedy}`" + f" ({count:,} times)" * (count > 1) for remedy, count in self._remedy_counts.items()]
         if not lines:
             return None
         return "if this was meant, add " + ", ".join(lines[:10]) + ", …" * (len(lines) > 10)

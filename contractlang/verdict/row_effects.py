@@ -65,7 +65,7 @@ class RowJudge:
         conditions = (self._effects[place].where for place in self._rules_for(columns[0]))
         if where := next(filter(None, conditions), None):
             reason = Explainer(self._evaluator, {"row": row}).reason(where, AFTER, not self._allows)
-            detail += f", but not `{where.text}`" if self._allows and where.op == "in" else f": {reason}"
+            detail += f", and `{where.text}` is false" if self._allows and where.op == "in" else f": {reason}"
         return Witness(name_of(row), detail)
 
     def _remedy(self, row: Row, columns: list[Any]) -> str | None:

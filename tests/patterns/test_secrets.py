@@ -27,3 +27,8 @@ def test_look_alikes_are_left_alone(text):
 @pytest.mark.parametrize("footer", ["", "-----END RSA " + "PRIVATE KEY-----"])
 def test_the_body_of_a_key_is_masked(line_break, footer):
     assert "QUJD" not in mask_secrets(line_break.join([HEADER, "QUJD" * 16, "QUJD" * 16, footer]))
+
+
+@pytest.mark.parametrize("colour", ["\x1b[32m", "\x1b[m", "\\u001b[1;31m"])
+def test_a_token_after_a_colour_code_is_masked(colour):
+    assert mask_secrets(colour + TOKENS[1]) == colour + "[secret]"
