@@ -60,13 +60,18 @@ def _covers(outer: list[str], inner: list[str]) -> bool:
             ends = [inner_at + place + 1 for place, each in enumerate(remaining) if each in ("/", _FOLDERS)]
             return any(rest_is_covered(at + 1, end) for end in [inner_at, *ends])
         if piece.startswith("*"):
-            can_take = bool(remaining) and (piece != "*" or not ("/" in remaining[0] or "**" in remaining[0]))
+            can_take = bool(remaining) and (piece != "*" or _stays_in_a_name(remaining[0]))
             return rest_is_covered(at + 1, inner_at) or (can_take and rest_is_covered(at, inner_at + 1))
         is_one_character = bool(remaining) and len(remaining[0]) == 1 and remaining[0] not in "*/"
         fits = remaining[:1] == [piece] or (piece == "?" and is_one_character)
         return fits and rest_is_covered(at + 1, inner_at + 1)
 
     return len(outer) + len(inner) < 300 and rest_is_covered(0, 0)
+
+
+def _stays_in_a_name(piece: str) -> bool:
+    # A range such as `[+-9]` takes in the slash.
+    return "/" not in piece and "**" not in piece and not (piece[0] == "[" and glob_matcher(piece)("/"))
 
 
 def shell_glob_may_match(shell_glob: str, glob: str) -> bool:

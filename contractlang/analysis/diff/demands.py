@@ -106,7 +106,8 @@ def gaps_in(strong: Version, weak: Version, key: Key) -> list[Gap]:
 
 
 def _condition_gaps(strong: Version, demand: Check | Trigger, goal: Term) -> list[Gap]:
-    certain = Rank.ALWAYS if strong.passes_unfinished_work else Rank.DONE
+    # A policy has no completion, and its users may let anything pass.
+    certain = Rank.ALWAYS if strong.passes_unfinished_work or strong.program.is_policy else Rank.DONE
     sure = [formula for other, formula in strong.conditions if rank_of(other) <= certain]
     if goal is ALWAYS or proves(sure, goal):
         return []

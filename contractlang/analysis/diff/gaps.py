@@ -10,6 +10,8 @@ class Gap(NamedTuple):
     """For when the old version demands it."""
     gained: str
     """For when the new version does."""
+    is_remote: bool = False
+    """Only an unusual run falls into it. That rules out `same` and `tighter`, and need not rule out `looser`."""
 
 
 WHOLE = Gap("asks for less", "asks for more")

@@ -16,7 +16,7 @@ from contractlang.analysis.diff.scopes import (
 from contractlang.analysis.diff.terms import TRUE, Term, term
 from contractlang.model.checks import AllowActions, AllowEffects, DenyAction, DenyEffect
 from contractlang.patterns.containment import pattern_covers
-from contractlang.patterns.globs import escape_glob
+from contractlang.patterns.globs import escape_glob, glob_matcher
 from contractlang.patterns.paths import is_outside
 
 
@@ -58,6 +58,8 @@ def allowed_action_gaps(strong: Meanings, weak: Meanings, rule: AllowActions) ->
 def _allowed_actions(meanings: Meanings, rule: AllowActions) -> list[Scope]:
     free = ["plan", "ask", *["shell"] * rule.shell_is_allowed] if rule.kind == "tool" else []
     scopes = [scope for action in rule.actions for scope in action_scopes(meanings, action)]
+    # A kind that is allowed without a `where` is allowed whatever the patterns beside it come to.
+    free += [kind for action in rule.actions if action.where is None for kind in action.kinds]
     return scopes + [Scope("tool", term("kind", value=kind), subject=kind) for kind in free]
 
 
@@ -92,14 +94,22 @@ class _Boundary:
         excess = [scope for scope in _not_allowed(self.scopes, inner.scopes) if not self._passes_over(scope, inner)]
         if excess:
             yield more_allowed(scopes_text(excess))
-        for table, (name, _) in self.tables.items():
+        for table, (name, path) in self.tables.items():
             # The file rules do not see all that the row rules do: a new file that git ignores, for one.
             if table not in inner.tables:
-                yield Gap(f"no longer judges the rows of `{name}`", f"now judges the rows of `{name}`")
+                lost = f"leaves `{name}` to the file rules, which pass over a new file that git ignores"
+                lost = lost if path else f"no longer judges the rows of `{name}`"
+                yield Gap(lost, f"now judges the rows of `{name}`", is_remote=inner.forbids_writing(path))
         for table, (name, path) in inner.tables.items():
             is_reported = any(scope.table is table for scope in excess)
             if table not in self.tables and not self._leaves_free(path) and not is_reported:
                 yield Gap(f"exempts the file of `{name}` from the file rules", f"puts `{name}` under the file rules")
+
+    def forbids_writing(self, path: Term | None) -> bool:
+        globs = [*self.ignored, *(scope.pattern for scope in self.scopes if scope.table is None)]
+        if path is None or any(each.op != "text" for each in (path, *globs)):
+            return False
+        return not glob_matcher(*(glob.value for glob in globs))(path.value)
 
     def _passes_over(self, scope: Scope, inner: "_Boundary") -> bool:
         if scope.table is not None:

@@ -31,6 +31,8 @@ def compare(old: Program, new: Program) -> Comparison:
         for case in parameters.cases(old, new)
     ]
     lost, gained = _unproved([case[::-1] for case in cases]), _unproved(cases)
+    if any(lost.by_demand.values()) and not cases[0][0].passes_unfinished_work:
+        gained.by_demand.update({key: _without_remote(gaps) for key, gaps in gained.by_demand.items()})
     before, after = Places(old), Places(new)
     changes = [
         *setting_changes(old, new, before, after),
@@ -53,6 +55,10 @@ def _unproved(cases: list[tuple[Version, Version]]) -> _Unproved:
         for key in cases[0][1].demands
     }
     return _Unproved(by_demand, list(dict.fromkeys(gap for case in cases for gap in completion_gaps(*case))))
+
+
+def _without_remote(gaps: list[Gap]) -> list[Gap]:
+    return [gap for gap in gaps if not gap.is_remote]
 
 
 def _demand_changes(
