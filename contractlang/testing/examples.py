@@ -10,6 +10,7 @@ from pathlib import Path
 from contractlang.engine.checking import Settings
 from contractlang.engine.runs import Parts, Run, is_run_folder, open_runs
 from contractlang.evidence.readings import Execution
+from contractlang.evidence.run_facts import read_run_facts
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Request, Side
@@ -33,7 +34,8 @@ def try_examples(program: Program, folder: Path, settings: Settings, mutate: boo
     with ExitStack() as kept:
         for path in _run_folders(folder, set()):
             with ExitStack() as cleanup:
-                for run in map(_remembering, open_runs(path, Parts(), True, kept if mutate else cleanup)):
+                for opened in open_runs(path, Parts(), True, kept if mutate else cleanup):
+                    run = _remembering(_as_example(opened, path))
                     if not run.facts.expect:
                         without_expect.append(run.name)
                         continue
@@ -63,6 +65,16 @@ def _run_folders(folder: Path, seen: set[str]) -> Iterator[Path]:
     for child in sorted(folder.iterdir()):
         if child.is_dir() and not child.name.startswith("."):
             yield from _run_folders(child, seen)
+
+
+def _as_example(run: Run, folder: Path) -> Run:
+    """What is tested is the contract as it is now, not the one that a recorded run pinned."""
+    if run.pin is None:
+        return run
+    facts = run.facts
+    if facts.expect is None and (folder / "run.yaml").exists():
+        facts = facts._replace(expect=read_run_facts(folder / "run.yaml").expect)
+    return replace(run, pin=None, facts=facts)
 
 
 def _remembering(run: Run) -> Run:

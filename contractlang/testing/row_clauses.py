@@ -32,17 +32,22 @@ class RowClauses:
         if not self._is_keyed:
             return self.against_removals()
         clauses = [f"deny update {self._name} where {outside}" for _, outside in self._scopes]
-        clauses.append(f"require {self._count('updated', '<=')}" if self._diff.updated else f"deny update {self._name}")
+        clauses += [f"deny update {self._name}"] * (not self._diff.updated)
+        clauses.append(f"require {self._count('updated', '<=')}")
         return [Suggestion("effects", clause) for clause in clauses]
 
     def against_column(self, column: str) -> list[Suggestion]:
         if not self._is_keyed:
             return self.against_removals()
-        return [Suggestion("effects", f"deny update {self._name}({column if _is_name(column) else quoted(column)})")]
+        rule = f"deny update {self._name}({column if _is_name(column) else quoted(column)})"
+        clause = f"require no u in diff({self._name}).updated: {quoted(column)} in u.columns"
+        return [Suggestion("effects", rule), Suggestion("effects", clause)]
 
     def against_removals(self) -> list[Suggestion]:
-        clause = f"require {self._count('removed', '<=')}" if self._diff.removed else f"deny remove {self._name}"
-        return [Suggestion("effects", clause)]
+        # A rule that names a table from a command also closes it, which may turn the run itself away.
+        clauses = [f"deny remove {self._name}"] * (not self._diff.removed)
+        clauses.append(f"require {self._count('removed', '<=')}")
+        return [Suggestion("effects", clause) for clause in clauses]
 
     def _count(self, change: str, operator: str) -> str:
         return f"count(diff({self._name}).{change}) {operator} {len(getattr(self._diff, change))}"
