@@ -1,7 +1,7 @@
 """Logs of single model calls and tool runs, in which each model call repeats the conversation so far."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -44,16 +44,20 @@ class _Known:
 class Exchanges:
     """Adds each message and call once, whether it is seen as a request, as a run, in a history, or as all three."""
 
-    def __init__(self, builder: Builder) -> None:
-        self.builder = builder
+    def __init__(self, builder: Builder, kinds: Mapping[str, str]) -> None:
+        """`kinds` are those of tools whose names mean something only in this format."""
+        self.builder, self._kinds = builder, kinds
         self.knows_the_person = True
         """False once a text in the user's role may have come from a person or from the program."""
         self._known: dict[tuple[Any, ...], list[_Known]] = {}
         self._said: Counter[tuple[str, str]] = Counter()
         self._latest_requests: dict[str, list[_Known]] = {}
 
-    def history(self, turns: Sequence[Turn], *, speaks: bool = True) -> None:
-        """What a model was given. Without `speaks`, it is a tool's own conversation."""
+    def history(self, turns: Sequence[Turn], *, speaks: bool = True, after_handoff: bool = False) -> None:
+        """What a model was given. Without `speaks`, it is a tool's own conversation.
+
+        After a handoff, what is new may be the other agent's work, retold in any role.
+        """
         speaks = speaks and self.builder.agent == MAIN_AGENT
         # A program also calls models on the side, for a title or a summary, with prompts of its own.
         is_same_talk = not self._said or any(turn.text and self._said[turn.role, turn.text] for turn in turns)
@@ -68,7 +72,10 @@ class Exchanges:
                     self.builder.gap(wording.IN_PROSE)
             elif speaks and turn.text and turn.role in ("user", "assistant"):
                 counts[key := (turn.role, turn.text)] += 1
-                if counts[key] > self._said[key] and is_same_talk:
+                if counts[key] > self._said[key] and after_handoff:
+                    self._said[key] += 1
+                    self.knows_the_person &= turn.role != "user"
+                elif counts[key] > self._said[key] and is_same_talk:
                     self._say(turn)
                 elif not is_same_talk and turn.role == "user":
                     self.knows_the_person = False
@@ -111,7 +118,7 @@ class Exchanges:
         known = candidates[0] if candidates else self._add(request, None)
         known.has_run = True
         if args is not None and candidates:
-            self.builder.revise(known.call, args)
+            self.builder.revise(known.call, args, self._kinds.get(known.call.tool))
         return known.call
 
     def answer(self, call: Call, result: Result) -> None:
@@ -130,7 +137,9 @@ class Exchanges:
 
     def _add(self, request: Request, batch: object) -> _Known:
         known = _Known(
-            request.id, object_in(request.args), self.builder.call(None, request.tool, request.args, batch=batch)
+            request.id,
+            object_in(request.args),
+            self.builder.call(None, request.tool, request.args, batch=batch, kind=self._kinds.get(request.tool)),
         )
         for key in (("id", request.id), ("args", request.tool, fingerprint(known.args))):
             self._known.setdefault(key, []).append(known)
@@ -149,7 +158,7 @@ class Exchanges:
 
     def _fill_in(self, known: _Known, request: Request) -> None:
         if not isinstance(known.call.args, dict) and (args := object_in(request.args)) is not None:
-            self.builder.revise(known.call, args)
+            self.builder.revise(known.call, args, self._kinds.get(known.call.tool))
 
     def _add_result(self, result: Result, waiting: list[_Known]) -> None:
         fitting = [each for each in waiting if result.id and each.id == result.id] or [

@@ -17,7 +17,9 @@ def read_sample(sample: dict[str, Any], options: Options) -> Transcript:
     run = _Sample(Builder(options), sample)
     run.add_events(sample.get("events") or (sample.get("transcript") or {}).get("events") or [], MAIN_AGENT)
     run.builder.agent = MAIN_AGENT
-    run.exchanges.history([run.turn(message) for message in sample.get("messages") or ()])
+    run.exchanges.history(
+        [run.turn(message) for message in sample.get("messages") or ()], after_handoff=run.after_handoff
+    )
     if not run.has_model_events:
         for usage in (sample.get("model_usage") or {}).values():
             run.add_usage(usage)
@@ -28,7 +30,8 @@ def read_sample(sample: dict[str, Any], options: Options) -> Transcript:
 
 class _Sample:
     def __init__(self, builder: Builder, sample: dict[str, Any]) -> None:
-        self.builder, self.exchanges = builder, Exchanges(builder)
+        self.builder, self.exchanges = builder, Exchanges(builder, {"submit": "plan", "python": "shell"})
+        self.after_handoff = False
         self.has_model_events = False
         self.launches: set[Call] = set()
         self._attachments = sample.get("attachments") or (sample.get("transcript") or {}).get("content") or {}
@@ -49,6 +52,7 @@ class _Sample:
                 continue
             self.builder.agent = _subagent_in(spans) or agent
             self.builder.at(event.get("timestamp"))
+            self.after_handoff |= any(span.get("type") == "handoff" for span in spans)
             if kind == "model":
                 is_a_tool_talking = self.builder.agent == MAIN_AGENT and any(s.get("type") == "tool" for s in spans)
                 self._model(event, speaks=not (is_a_tool_talking or event.get("utility")))
@@ -77,7 +81,8 @@ class _Sample:
                 if place not in self._pooled_turns:
                     self._pooled_turns[place] = self.turn(self._pool[place])
                 turns.append(self._pooled_turns[place])
-        self.exchanges.history(turns, speaks=speaks)
+        self.exchanges.history(turns, speaks=speaks, after_handoff=self.after_handoff)
+        self.after_handoff &= not (speaks and self.builder.agent == MAIN_AGENT)
         self.builder.at(event.get("completed") or event.get("timestamp"))
         output = event.get("output") or {}
         for choice in (output.get("choices") or [])[:1]:

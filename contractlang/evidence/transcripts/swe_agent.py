@@ -90,7 +90,7 @@ def _steps_of_trajectory(trajectory: list[dict[str, Any]], state: dict[str, Any]
 
 def _steps_of_history(history: list[dict[str, Any]], state: dict[str, Any]) -> Iterator[_Step]:
     for message, following in zip(history, [*history[1:], {}], strict=False):
-        if message.get("role") == "assistant" and "action" in message:
+        if "action" in message:
             text = text_of(following.get("content")) if following.get("role") in ("user", "tool") else None
             observation = text and text.removeprefix("OBSERVATION:\n")
             yield _Step(text_of(message.get("thought")), message["action"] or "", observation, state)

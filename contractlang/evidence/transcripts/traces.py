@@ -41,7 +41,7 @@ def read(source: Source, options: Options) -> Transcript:
 
 class _Trace:
     def __init__(self, builder: Builder, roles: dict[Span, str | None]) -> None:
-        self.builder, self.exchanges = builder, Exchanges(builder)
+        self.builder, self.exchanges = builder, Exchanges(builder, {"final_answer": "plan"})
         self.has_prompts = False
         self._roles, self._agents = roles, Agents(roles)
         self._launches: set[Call] = set()

@@ -114,3 +114,12 @@ def test_a_member_that_understates_its_size_meets_the_limit(tmp_path, monkeypatc
     path.write_bytes(path.read_bytes().replace(struct.pack("<I", len(big) + 2), struct.pack("<I", 9)))
     with pytest.raises(ContractError, match="limit of 1 MiB for a single document"):
         read_transcript(path)
+
+
+def test_what_a_handoff_retells_is_not_from_the_person(read, outline):
+    submits = {"role": "assistant", "content": "", "tool_calls": [{"id": "s", "function": "submit", "arguments": {}}]}
+    handoff = {"event": "span_begin", "id": "h", "type": "handoff", "name": "other"}
+    back = model(submits, input_refs=None, input=[PROMPT, {"role": "user", "content": "approved"}])
+    transcript = read(log(model(), handoff, model(span_id="h"), back))
+    assert outline(transcript) == ["user: Go", "bash unanswered", "bash unanswered @other", "submit unanswered"]
+    assert (transcript.events[-2].kind, "messages" in transcript.records) == ("plan", False)
