@@ -12,7 +12,7 @@ from contractlang.model.values import PartialList, Record, Truth, Unknown
 from contractlang.patterns.shell import SimpleCommand, parse_script
 from contractlang.patterns.shell.words import Computed, base_name
 from contractlang.verdict.arithmetic import DECIMAL
-from contractlang.verdict.commands import Command, commands_in
+from contractlang.verdict.commands import Command, commands_in, computed_word
 
 MEASURES = ("path_efficiency", "recovery_rate", "repeat_rate", "milestones", "self_checks", "parallel_rate")
 _ALIKE = Decimal("0.7")
@@ -104,12 +104,13 @@ class Agency(Record):
         checks = [command for command in evidence if command.needs_allow]
         count = 0
         for command in commands:
-            if any(_is_run_of(command.parsed, check) for check in checks):
+            parsed = command.parsed
+            if checks and any(_is_run_of(parsed, check) for check in checks):
                 count += 1
-            elif isinstance(kind := command.kind, Unknown):
-                return kind
+            elif parsed.program is None:
+                return computed_word(parsed)
             else:
-                count += kind in ("test", "check")
+                count += parsed.is_a_test_or_check
         return count
 
     @property
