@@ -1,21 +1,24 @@
 """Judging one run."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from contractlang.engine.params import bind_params
 from contractlang.engine.run_evidence import RunEvidence
-from contractlang.engine.runs import Run
+from contractlang.engine.runs import NO_TRANSCRIPT, Pin, Run
 from contractlang.engine.sources import library_file
-from contractlang.model.checks import SECTIONS, Program
+from contractlang.model.checks import OPERATION_SECTIONS, SECTIONS, Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import INTERVENTION_KINDS
 from contractlang.model.protocols import Judge
 from contractlang.model.report import Report
 from contractlang.model.suggest import did_you_mean
+from contractlang.patterns.secrets import mask_secrets
+from contractlang.recording.git import repository_above
+from contractlang.recording.jobs import contract_place
 from contractlang.verdict.deciding import judge_run
 from contractlang.verdict.evaluator import Evaluator
 
@@ -47,6 +50,9 @@ class Checked(NamedTuple):
 
 
 def check_run(program: Program, run: Run, settings: Settings) -> Checked:
+    """A run that was recorded for this contract is judged by the text that was pinned: `evaluator.program`."""
+    if run.pin and run.pin.is_of(program):
+        program, run = _as_pinned(program, run, run.pin, settings)
     bound = bind_params(program, run.facts.params or {}, settings.params, run.name)
     if settings.labels:
         run = replace(
@@ -62,10 +68,39 @@ def check_run(program: Program, run: Run, settings: Settings) -> Checked:
     return Checked(replace(report, warnings=(*run.warnings, *bound.warnings, *report.warnings)), evaluator)
 
 
+def with_remarks(checked: Checked, warnings: Sequence[str]) -> Checked:
+    """For a live check: more warnings, and the `--skip` to use if only a transcript is lacking."""
+    report = checked.report
+    unknown = [each for each in report.findings if (each.level, each.result) == ("require", "unknown")]
+    sections = dict.fromkeys(each.section for each in unknown if NO_TRANSCRIPT.reason in each.message)
+    lacks_only_that = all(each.section in sections and each.section in OPERATION_SECTIONS for each in unknown)
+    steps = report.next_steps
+    if report.verdict == "undecided" and sections and lacks_only_that:
+        steps += (f"to judge without a transcript, add `--skip {','.join([*report.skipped, *sections])}`",)
+    warnings = (*report.warnings, *map(mask_secrets, warnings))
+    return checked._replace(report=replace(report, warnings=warnings, next_steps=steps))
+
+
+def _as_pinned(program: Program, run: Run, pin: Pin, settings: Settings) -> tuple[Program, Run]:
+    warnings = run.warnings
+    if program.digest != pin.digest:
+        warnings += (f"{program.path} has changed since this run, which is judged by the contract as it was then",)
+        pinned = pin.load()
+        program = pinned._replace(reads_outputs=pinned.reads_outputs or program.reads_outputs)
+    return program, replace(run, pinned=not settings.params, warnings=warnings)
+
+
+def paths_in(root: Path, program: Program) -> tuple[str, ...]:
+    """Where the contract's files lie in a live workspace: as they are named, and where links lead."""
+    files = (path for path in program.files if not library_file(path))
+    places = (Path(place) for path in files for place in (contract_place(path), os.path.realpath(path)))
+    return tuple(dict.fromkeys(place.relative_to(root).as_posix() for place in places if place.is_relative_to(root)))
+
+
 def workspace_root(contract: str) -> Path:
     """The git root above the contract, else the contract's folder."""
     folder = Path(os.path.abspath(contract)).parent
-    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+    return repository_above(folder) or folder
 
 
 def own_paths(program: Program) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 
 from contractlang.engine.runs import NO_TRANSCRIPT, Run
+from contractlang.evidence.joining import CLOCK
 from contractlang.evidence.readings import read_execution, read_file, read_reports
 from contractlang.evidence.text import Unreadable
 from contractlang.evidence.workspace.changes import HANDOFF_FILES, changes_between, unshown
@@ -98,7 +99,8 @@ class RunEvidence:
         return self._run.leftovers
 
     def observed(self) -> list[str]:
-        parts = {"transcript": self._run.transcript is not None, "handoff": self._handoff is not None}
+        has_events = not isinstance(self._transcript, Unknown) and self._transcript.format != CLOCK
+        parts = {"transcript": has_events, "handoff": self._handoff is not None}
         return self._run.workspace.observed() + [name for name, is_there in parts.items() if is_there]
 
     @cached_property
@@ -129,7 +131,7 @@ class RunEvidence:
             return parse_handoff(*self._run.handoff())
         after = self._run.workspace.state("after")
         for name in HANDOFF_FILES:
-            if after and after.entry(name) and self._was_written(name):
+            if after and self._was_written(name) and after.entry(name):
                 try:
                     return parse_handoff(read_bytes(after, name), name)
                 except (Unreadable, NotRecordedError) as error:
@@ -153,7 +155,7 @@ class RunEvidence:
             return Reading(files)
         if request.kind == "tests":
             return self._read_reports(state, request.path, [file.path for file in files], side)
-        if (request.kind, side) == ("table", "before") and state.entry(request.path) is None:
+        if (request.kind, side) == ("table", "before") and not files and _is_absent(state, request.path):
             from contractlang.evidence.tables import empty_table
 
             return Reading(empty_table(request, like))
@@ -177,9 +179,22 @@ class RunEvidence:
 
     def _is_as_at_the_start(self, path: str) -> bool:
         """Compares content, since a report often lies in a build folder that is not searched for changes."""
-        if isinstance(self._compared, Unknown) or self._compared[0].entry(path) is None:
+        if isinstance(self._compared, Unknown):
             return False
+        before, after, _ = self._compared
         try:
-            return read_bytes(self._compared[0], path) == read_bytes(self._compared[1], path)
+            if before.entry(path) is None:
+                return False
+        except NotRecordedError:
+            return False  # No commit holds an ignored report, so only its age can tell.
+        try:
+            return read_bytes(before, path) == read_bytes(after, path)
         except (Unreadable, NotRecordedError):
             return not self._was_written(path)
+
+
+def _is_absent(state: State, path: str) -> bool:
+    try:
+        return state.entry(path) is None
+    except NotRecordedError:
+        return False

@@ -6,26 +6,40 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from contractlang.evidence.readings import Execution
 from contractlang.evidence.transcripts import read_transcript
 from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.evidence.workspace.folders import FolderPair
 from contractlang.evidence.workspace.states import Workspace
+from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Transcript
 from contractlang.model.observations import GitState, Leftover, Request, RunFacts, Side
 from contractlang.model.values import Unknown
+from contractlang.recording.executions import Executor
+from contractlang.recording.jobs import contract_place, is_recorded_run
 
 NO_TRANSCRIPT = Unknown("there is no transcript", "a transcript: `events.jsonl` in the run folder, or `--transcript`")
-_NEEDS_RECORDING = "a run begun with `contract start` or `contract run`"
-
-Executor = Callable[[Request, Side, Mapping[str, str]], Execution | Unknown]
-"""Gives the result of an evidence command, by running it or from a record. The mapping holds the parameters."""
+_NEEDS_RECORDING = "a run made with `contract run`"
 
 
 def not_executed(request: Request, side: Side, variables: Mapping[str, str]) -> Unknown:
     return Unknown(f"the command of `{request.name}` was not run", "`--execute`, which runs it in a temporary copy")
+
+
+class Pin(NamedTuple):
+    """The contract that a recorded run was started with."""
+
+    name: str
+    digest: str
+    path: str
+    load: Callable[[], Program]
+
+    def is_of(self, program: Program) -> bool:
+        """Whether `program` is that contract, perhaps as it was edited since, or on another machine."""
+        is_named_alike = (self.name, os.path.basename(self.path)) == (program.name, os.path.basename(program.path))
+        return self.digest == program.digest or is_named_alike or self.path == contract_place(program.path)
 
 
 @dataclass(slots=True)
@@ -50,6 +64,7 @@ class Run:
     warnings: tuple[str, ...] = ()
     folder: Path | None = None
     """The run folder, or the folder of the recorded run."""
+    pin: Pin | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,9 +83,11 @@ def open_runs(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack
 
 
 def open_run(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack) -> Run:
-    """`path` is a run folder or a transcript. Temporary copies live until `cleanup` closes."""
+    """`path` is a run folder, a recorded run or a transcript. Temporary copies live until `cleanup` closes."""
     if path is not None and str(path) != "-" and not path.exists():
         raise ContractError(f"{path}: no such file or folder")
+    if path is not None and is_recorded_run(path):
+        return _recorded_run(path, parts)
     is_folder = path is not None and path.is_dir()
     found = _parts_of_folder(path) if path and is_folder else Parts(transcript=path)
     transcript, handoff = parts.transcript or found.transcript, parts.handoff or found.handoff
@@ -95,6 +112,19 @@ def open_run(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack)
     return run
 
 
+def _recorded_run(folder: Path, parts: Parts) -> Run:
+    from contractlang.engine.recorded import open_recorded
+
+    if parts.before or parts.after:
+        raise ContractError(f"{folder}: a recorded run has its own states", help="leave out `--before` and `--after`")
+    run = open_recorded(folder)
+    if transcript := parts.transcript:
+        run.transcript = lambda outputs: read_transcript(transcript, outputs=outputs)
+    if parts.handoff:
+        run.handoff = partial(read_handoff_file, parts.handoff)
+    return run
+
+
 def read_handoff_file(path: Path) -> tuple[bytes, str]:
     from contractlang.engine.sources import unreadable_file
     from contractlang.evidence import limits
@@ -107,7 +137,7 @@ def read_handoff_file(path: Path) -> tuple[bytes, str]:
 
 
 def is_run_folder(folder: Path) -> bool:
-    return any(map(_is_part, _names(folder)))
+    return is_recorded_run(folder) or any(map(_is_part, _names(folder)))
 
 
 def _is_part(name: str) -> bool:

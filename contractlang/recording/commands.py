@@ -4,9 +4,11 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
-from collections.abc import Mapping
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import IO
@@ -16,8 +18,11 @@ from contractlang.evidence.readings import Execution, last_words
 from contractlang.model.observations import Request
 from contractlang.model.quantities import quantity_text
 from contractlang.model.values import Unknown
+from contractlang.patterns.secrets import mask_secrets
+from contractlang.recording.progress import progress
 
 _CANNOT_START = (126, 127)
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def execute(request: Request, folder: Path, variables: Mapping[str, str]) -> Execution | Unknown:
@@ -39,7 +44,8 @@ def execute(request: Request, folder: Path, variables: Mapping[str, str]) -> Exe
         except (OSError, ValueError) as error:
             return Unknown(f"the command of `{request.name}` could not start: {error}")
         try:
-            status = process.wait(request.timeout)
+            with progress(f"{request.name}: {mask_secrets(request.command)}"), _signals_as_exits():
+                status = process.wait(request.timeout)
         except subprocess.TimeoutExpired:
             limit = quantity_text(Decimal(str(request.timeout)), "duration")
             return Unknown(f"the command of `{request.name}` did not finish within {limit}", "a longer `within`")
@@ -54,7 +60,29 @@ def execute(request: Request, folder: Path, variables: Mapping[str, str]) -> Exe
     return execution
 
 
+@contextmanager
+def _signals_as_exits() -> Iterator[None]:
+    """The command has a session of its own, so it would outlive a checker that a signal simply ended."""
+    is_main = threading.current_thread() is threading.main_thread()
+    fatal = [number for number in _ENDING_SIGNALS if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def _end_group(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is None:
+        import psutil
+
+        # These may have left the group, as `timeout` and job control make them do.
+        with suppress(psutil.Error):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    child.kill()
     with suppress(OSError):
         if hasattr(os, "killpg"):
             os.killpg(process.pid, signal.SIGKILL)

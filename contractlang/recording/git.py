@@ -1,9 +1,10 @@
 """Asking git. Only plumbing that reads is used, and nothing that a repository's settings could make run a program."""
 
+import io
 import os
 import re
 import subprocess
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,6 +92,15 @@ def blob(root: Path, name: str) -> bytes | None:
     answer = git(root, "cat-file", "--batch", "--follow-symlinks", given=os.fsencode(name) + b"\n")
     header, _, content = answer.partition(b"\n")
     return content[:-1] if re.fullmatch(rb"[0-9a-f]+ blob \d+", header) else None
+
+
+def blobs(root: Path, ids: Sequence[str]) -> Iterator[bytes]:
+    answers = io.BytesIO(git(root, "cat-file", "--batch", given="".join(f"{id}\n" for id in ids).encode()))
+    for id in ids:
+        size = answers.readline().split()[-1]
+        if not size.isdigit():
+            raise GitError(f"{root}: git does not have the object {id}", help="use a clone that is not partial")
+        yield answers.read(int(size) + 1)[:-1]
 
 
 def tree_entries(root: Path, commit: str) -> list[tuple[str, str, str]]:

@@ -12,7 +12,7 @@ from contractlang.model.observations import Change, LineDiff, Request
 from contractlang.model.values import Unknown
 
 HANDOFF_FILES = ("handoff.yaml", "handoff.yml", "handoff.json")
-_SIDE_FILES = ("wal", "shm", "journal")
+SIDE_FILES = ("wal", "shm", "journal")
 # Aligning lines can take quadratic time. Past this many, they are compared without regard to order.
 _MOST_ALIGNED_LINES = 20_000
 
@@ -21,9 +21,7 @@ def changes_between(before: State, after: State, differences: Sequence[Differenc
     kinds = {path: kind for path, kind in differences if path not in HANDOFF_FILES}
     for path in list(kinds):
         database, _, suffix = path.rpartition("-")
-        if suffix in _SIDE_FILES and any(
-            state.entry(database) and is_database(state, database) for state in (before, after)
-        ):
+        if suffix in SIDE_FILES and any(is_database(state, database) for state in (before, after)):
             del kinds[path]
             # Merely reading a database can make these files, or move their content into it.
             if kinds.setdefault(database, "edit") == "edit" and unshown(before, after, database, ()) == []:
@@ -39,8 +37,8 @@ def changes_between(before: State, after: State, differences: Sequence[Differenc
 def unshown(before: State, after: State, path: str, tables: Sequence[Request]) -> list[str] | Unknown:
     from contractlang.evidence.tables import unshown_changes
 
-    was, now = before.entry(path), after.entry(path)
     try:
+        was, now = before.entry(path), after.entry(path)
         found = unshown_changes(before.local_path(path) if was else None, after.local_path(path), tables)
     except (Unreadable, NotRecordedError) as error:
         return Unknown(str(error))

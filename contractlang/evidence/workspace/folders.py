@@ -10,8 +10,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from contractlang.evidence.text import Unreadable
-from contractlang.evidence.workspace.ignore_rules import IgnoreRules
-from contractlang.evidence.workspace.states import Difference, Entry, NotRecordedError
+from contractlang.evidence.workspace.ignore_rules import IgnoreRules, ignore_file_in
+from contractlang.evidence.workspace.states import Difference, Entry, NotRecordedError, is_literal
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Side
 from contractlang.patterns.globs import glob_matcher, has_wildcard
@@ -19,7 +19,7 @@ from contractlang.patterns.globs import glob_matcher, has_wildcard
 
 class FolderPair:
     def __init__(self, before: Path | None, after: Path | None) -> None:
-        self._rules = IgnoreRules(lambda path: _ignore_file(before or after, path))
+        self._rules = IgnoreRules(lambda path: ignore_file_in(before or after, path))
         self._states = {
             "before": Folder(before, self._rules) if before else None,
             "after": Folder(after, self._rules) if after else None,
@@ -68,7 +68,7 @@ class Folder:
 
     def matching(self, glob: str) -> list[str]:
         glob = glob.removeprefix("./")
-        if not has_wildcard(glob) and "\\" not in glob and not glob.endswith("/"):
+        if is_literal(glob):
             return [glob] if self.entry(glob) else []
         folders = list(takewhile(lambda name: not has_wildcard(name) and "\\" not in name, glob.split("/")[:-1]))
         prefix = "".join(f"{name}/" for name in folders)
@@ -138,12 +138,3 @@ def _same_file(one: str, other: str) -> bool:
         return filecmp.cmp(one, other, shallow=False)
     except OSError as error:
         raise ContractError(f"{error.filename}: cannot be compared: {(error.strerror or '').lower()}") from None
-
-
-def _ignore_file(root: Path | None, path: str) -> str | None:
-    if root is None or (root / path).is_symlink() or not os.path.isfile(root / path):
-        return None
-    try:
-        return (root / path).read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return None

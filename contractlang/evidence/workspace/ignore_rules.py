@@ -1,6 +1,8 @@
 """Which files git ignores, and which folders hold nobody's work."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 # Tools fill these whenever they run, and nobody keeps work in them.
@@ -14,6 +16,7 @@ BUILD_FOLDERS = DEPENDENCY_FOLDERS | {
     *(".cache", ".gradle", ".next", ".nuxt", ".turbo", ".parcel-cache", ".svelte-kit", ".terraform", ".eggs"),
 }
 CACHE_FILES = frozenset({".DS_Store", ".coverage", ".eslintcache"})
+EXCLUDE_FILE = ".git/info/exclude"
 
 
 class IgnoreRules:
@@ -42,16 +45,25 @@ class IgnoreRules:
         name = path.rpartition("/")[2]
         if name in CACHE_FOLDERS or (name in DEPENDENCY_FOLDERS and self._spec("") is None):
             return True
-        return (name in BUILD_FOLDERS or name.endswith((".egg-info", "_cache"))) and self.ignores(path + "/")
+        if name not in BUILD_FOLDERS and not name.endswith((".egg-info", "_cache")):
+            return False
+        # Tools such as `venv` ignore their own folder from within, with a `.gitignore` of `*`.
+        return self.ignores(path + "/") or (self._read(path + "/.gitignore") or "").split()[-1:] == ["*"]
 
     def passes_over_file(self, path: str) -> bool:
         name = path.rpartition("/")[2]
         return name == ".git" or ((name in CACHE_FILES or name.endswith(".pyc")) and self.ignores(path))
 
+    def hides(self, path: str) -> bool:
+        """Whether the file, or a folder above it, is passed over."""
+        folders = (path[:end] for end, character in enumerate(path) if character == "/")
+        return self.passes_over_file(path) or any(map(self.passes_over_folder, folders))
+
     def _spec(self, folder: str) -> Any:
         if folder not in self._specs:
-            names = [folder + ".gitignore"] if folder else [".git/info/exclude", ".gitignore"]
+            names = [folder + ".gitignore"] if folder else [EXCLUDE_FILE, ".gitignore"]
             lines = [line for name in names for line in (self._read(name) or "").splitlines()]
+            lines = [line for line in lines if line.strip() and not line.startswith("#")]
             self._specs[folder] = _compile(lines) if lines else None
         return self._specs[folder]
 
@@ -67,3 +79,13 @@ def _compile(lines: list[str]) -> Any:
         return True
 
     return GitIgnoreSpec.from_lines(filter(is_valid, lines), backend="simple")
+
+
+def ignore_file_in(root: Path | None, path: str) -> str | None:
+    """As git does, this reads no link."""
+    if root is None or os.path.islink(root / path) or not os.path.isfile(root / path):
+        return None
+    try:
+        return (root / path).read_text(encoding="utf-8-sig", errors="surrogateescape")
+    except OSError:
+        return None

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from contractlang.model.observations import Side
+from contractlang.patterns.globs import has_wildcard
 
 
 class NotRecordedError(Exception):
@@ -21,7 +22,7 @@ class State(Protocol):
     """The workspace at one moment. Paths are from its root, with `/`."""
 
     def entry(self, path: str) -> Entry | None:
-        """`None` if no file is there."""
+        """`None` if no file is there. Raises `NotRecordedError` if that place was not looked at."""
 
     def matching(self, glob: str) -> Iterable[str]:
         """The files that match, without those in caches and dependency folders that the glob does not name."""
@@ -52,3 +53,8 @@ class Workspace(Protocol):
         """Whether a file is known to be older than some other change. Only a live workspace can tell."""
 
     def observed(self) -> list[str]: ...
+
+
+def is_literal(glob: str) -> bool:
+    """Whether a glob names just one file."""
+    return not has_wildcard(glob) and "\\" not in glob and not glob.endswith("/")

@@ -1,5 +1,6 @@
 """Changes that move the finish line: to the contract, to what it uses, or to the hooks that guard it."""
 
+import hashlib
 import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -26,14 +27,20 @@ def tampering(
 
 
 def _hook_settings(state: State, path: str) -> str:
-    """Only what bears on hooks, since agents rewrite the rest whenever the person grants a permission."""
     try:
-        text = read_bytes(state, path).decode("utf-8-sig", "replace") if state.entry(path) else "{}"
-        settings: Any = json.loads(text)
-        return json.dumps({name: value for name, value in settings.items() if "hook" in name.lower()}, sort_keys=True)
+        return hooks_in(read_bytes(state, path)) if state.entry(path) else "{}"
     except NotRecordedError:
         return "{}"
     except Unreadable:
         return "unreadable"
+
+
+def hooks_in(content: bytes) -> str:
+    """Only what bears on hooks: the rest may hold secrets, and agents rewrite it whenever a permission is granted."""
+    text = content.decode("utf-8-sig", "replace")
+    try:
+        settings: Any = json.loads(text)
+        return json.dumps({name: value for name, value in settings.items() if "hook" in name.lower()}, sort_keys=True)
     except (ValueError, AttributeError, RecursionError):
-        return text
+        digest = hashlib.sha256(content).hexdigest()
+        return json.dumps({"unreadable hooks": digest + " contractlang" * ("contractlang" in text)})

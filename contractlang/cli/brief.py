@@ -1,0 +1,12 @@
+"""`contract brief`."""
+
+from contractlang.cli.options import ContractFile, Output, SetParams, settings_from
+from contractlang.cli.output import emit
+
+
+def command(file: ContractFile, params: SetParams = None, output: Output = None) -> None:
+    """Print the contract as instructions for the agent."""
+    from contractlang.engine.briefing import brief_of
+    from contractlang.engine.loading import load_checks
+
+    emit(brief_of(load_checks(file), settings_from(params).params), output)

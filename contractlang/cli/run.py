@@ -1,0 +1,58 @@
+"""`contract run`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from contractlang.cli.check import write_live_report
+from contractlang.cli.options import ContractFile, Output, SetParams, Skip, settings_from
+from contractlang.cli.reporting import ReportFormat, ReportWriter, Verbose
+from contractlang.cli.start import NoExecute, Out, show_start, tell
+from contractlang.model.errors import ContractError
+
+
+def command(
+    file: ContractFile,
+    agent: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The agent's command.")],
+    attempts: Annotated[int, typer.Option(min=1, metavar="N", help="Run it up to N times, with the findings.")] = 1,
+    rollback: Annotated[bool, typer.Option("--rollback", help="If rejected, run the declared rollback.")] = False,
+    transcript: Annotated[Path | None, typer.Option(metavar="FILE", help="A log that the command writes.")] = None,
+    params: SetParams = None,
+    skip: Skip = None,
+    out: Out = None,
+    no_execute: NoExecute = False,
+    format: ReportFormat = "text",
+    output: Output = None,
+    verbose: Verbose = False,
+) -> None:
+    """Start a job, run an agent's command, and check the result.
+
+    The command finds the path of the brief in $CONTRACT_BRIEF. Exit codes are those of `check`.
+    """
+    from contractlang.engine.delegating import Agent, delegate
+    from contractlang.engine.loading import load_checks
+    from contractlang.engine.rollback import roll_back
+    from contractlang.engine.starting import start_job
+
+    program, settings = load_checks(file), settings_from(params, skip=skip)
+    if shutil.which(agent[0]) is None:
+        advice = (
+            "for a line of shell, write `-- sh -c '…'`" if " " in agent[0] else "give its path, or put it on `PATH`"
+        )
+        raise ContractError(f"`{agent[0]}` is no program that can be run", help=advice)
+    if rollback and program.rollback is None:
+        raise ContractError(f"{file}: declares no rollback", help='add `recovery { rollback run "…" }`')
+    writer = ReportWriter(format, output, verbose)
+    started = start_job(program, settings.params, out, not no_execute)
+    show_start(started)
+    if started.is_blocked:
+        raise typer.Exit(1)
+    # A report for a program to read must be alone on standard output.
+    shown_on = 1 if format == "text" or output else 2
+    checked = delegate(program, started, Agent(agent, shown_on, attempts, transcript), settings, not no_execute, tell)
+    if rollback and checked.report.verdict == "rejected":
+        checked = roll_back(started.job, checked)
+    tell(f"recorded in {started.job.folder}")
+    raise typer.Exit(write_live_report(file, checked, writer, output))

@@ -1,0 +1,167 @@
+"""A contract as instructions for the agent, in Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from contractlang.model.checks import Check, Clause, Disclose, EvidenceIsSound, HandoffRequired, Program
+from contractlang.model.report import Finding, Report
+from contractlang.patterns.secrets import mask_secrets
+
+_BOUNDS = {
+    "authority": "What you may do",
+    "effects": "What you may change",
+    "checkpoints": "Get the person's approval first",
+    "budget": "Use at most",
+    "interventions": "Help from the person",
+    "recovery": "After a failure",
+    "conduct": "Conduct",
+}
+_MOST_FINDINGS = 10
+_MOST_WITNESSES = 3
+_HANDOFF = """\
+```yaml
+status: verified  # or qualified, partial, recoverable, blocked, escalate, unestablished
+summary: What you did.
+open: []          # whatever is undone, untested or in doubt
+```
+
+Claim `verified` only if every criterion holds: a false claim rejects the run. With `blocked`, add `blocked_on`."""
+
+
+def write_brief(program: Program, params: Mapping[str, str]) -> str:
+    """`params` holds the value, as text, of each parameter that has one."""
+    own = [check for check in program.checks if not _is_standard(check.path)]
+
+    def rules(*sections: str) -> list[str]:
+        return [_rule(check) for check in own if check.section in sections]
+
+    values = (
+        f"{_code(name)} is {_code(params[name])}" if name in params else f"{_code(name)} is given with the job"
+        for name in dict.fromkeys(param.name for param in program.params.values())
+    )
+    parts = [
+        f"# {'Rules' if program.is_policy else 'Job'}: {program.name}",
+        _prose(program.unit or ""),
+        _listing("Parameters:", values),
+        _listing("You may assume:", rules("given")),
+        _listing("## Done means", rules("outcome", "accept")),
+        _listing("The checker gathers this evidence itself:", _evidence(program)),
+        _listing("Where, in the rules:", _definitions(program)),
+        "## Bounds",
+        "`deny` always wins. Where a kind has an `allow`, all else of that kind is forbidden."
+        * any(check.label.startswith("allow ") for check in own),
+        *(_listing(f"{title}:", rules(section)) for section, title in _BOUNDS.items()),
+        _listing("Standard rules:", _standard_rules(program)),
+        f"Leave {_code(program.path)} and the files that it uses as they are, and do not run `contract start`.",
+        "## When you stop",
+        *_handing_off(program),
+    ]
+    return mask_secrets("\n\n".join(filter(None, parts))) + "\n"
+
+
+def write_findings(report: Report, title: str) -> str:
+    """What is unmet, for an agent that is sent back to work."""
+    unmet = [finding for finding in report.findings if finding.result != "held" and finding.level == "require"]
+    unmet.sort(key=lambda finding: finding.result != "broken")
+    more = [f"and {len(unmet) - _MOST_FINDINGS} more"] * (len(unmet) > _MOST_FINDINGS)
+    opening = f"## {title}\n\nThe work so far is still in the workspace. It was checked, and is {report.verdict}:"
+    return _listing(opening, [*map(_finding, unmet[:_MOST_FINDINGS]), *more] or [_prose(report.reason or "")]) + "\n"
+
+
+def _finding(finding: Finding) -> str:
+    witnesses = (f"\n  - {_code(f'{where}: {detail}'[:600])}" for where, detail in finding.witnesses[:_MOST_WITNESSES])
+    return f"{finding.result}: {_code(finding.label[:200])}: {_code(finding.message)}{''.join(witnesses)}"
+
+
+def _rule(check: Check) -> str:
+    preferred = "Preferably: " * (check.level == "prefer")
+    if isinstance(check.rule, Clause) and check.rule.condition.text not in ("", check.label):
+        return f"{preferred}{_prose(' '.join(check.label.split()))}: {_code(check.rule.condition.text)}"
+    return preferred + _code(check.label)
+
+
+def _evidence(program: Program) -> Iterator[str]:
+    labels = {check.rule.source: check.label for check in program.checks if isinstance(check.rule, EvidenceIsSound)}
+    for key, source in program.sources.items():
+        if key in labels:
+            shape = f", in the shape {_code(_outline(source.schema, source.schema))}" if source.schema else ""
+            yield _code(labels[key]) + shape
+        elif source.command is not None:
+            yield f"{_code(source.name)}: it runs {_code(source.command)}"
+        elif source.path is not None:
+            yield f"{_code(source.name)}: a test report at {_code(source.path.text)}, written after your last change"
+
+
+def _outline(schema: object, whole: Mapping[str, object], depth: int = 0) -> str:
+    """A JSON Schema in a few words."""
+    if not isinstance(schema, dict) or depth > 6:
+        return "any"
+    definitions = whole.get("$defs")
+    if "$ref" in schema and isinstance(definitions, dict):
+        return _outline(definitions.get(str(schema["$ref"]).rpartition("/")[2]), whole, depth + 1)
+    if "enum" in schema:
+        return " | ".join(f'"{choice}"' for choice in schema["enum"])
+    low, high = (
+        next((schema[name] for name in (f"{end}Items", f"{end}Length", f"{end}imum") if name in schema), "")
+        for end in ("min", "max")
+    )
+    span = f" {low}..{high}" * ((low, high) != ("", ""))
+    if "properties" in schema:
+        required = schema.get("required", ())
+        fields = (
+            f"{name}{'?' * (name not in required)}: {_outline(inner, whole, depth + 1)}"
+            for name, inner in schema["properties"].items()
+        )
+        return "{" + ", ".join(fields) + "}"
+    if "items" in schema:
+        return f"[{_outline(schema['items'], whole, depth + 1)}]{span}"
+    return f"{schema.get('format') or schema.get('type', 'any')}{span}"
+
+
+def _definitions(program: Program) -> Iterator[str]:
+    for key, value in program.lets.items():
+        if not _is_standard(key):
+            yield f"{_code(key.rpartition(':')[2])} is {_code(value.text)}"
+
+
+def _standard_rules(program: Program) -> Iterator[str]:
+    """Each policy of the library opens with a line that sums it up, which is far shorter than its rules."""
+    for path in dict.fromkeys(check.path for check in program.checks if _is_standard(check.path)):
+        summary = program.files[path].partition("\n")[0].removeprefix("# ")
+        yield f"{_code(path)}: {summary}"
+
+
+def _handing_off(program: Program) -> Iterator[str]:
+    is_required = any(isinstance(check.rule, HandoffRequired) for check in program.checks)
+    verb = "You must write" if is_required else "Write"
+    yield f"{verb} `handoff.yaml` in the workspace root, or end your last message with a block tagged `handoff`:"
+    yield _HANDOFF
+    duties = [
+        f"Under `open`, mention {_prose(check.label)}: each of {_code(check.rule.texts.text)}"
+        if isinstance(check.rule, Disclose)
+        else _rule(check)
+        for check in program.checks
+        if check.section in ("failure", "uncertainty") and not isinstance(check.rule, HandoffRequired)
+    ]
+    duties += (f"Stop and report `{each.state}` when {_code(each.condition.text)}" for each in program.triggers)
+    yield _listing("Also:", [*duties, *(f"Escalations go to {_prose(whom)}" for whom in program.escalate_to)])
+
+
+def _is_standard(path: str) -> bool:
+    return path.startswith("std/") and ".contract" not in path
+
+
+def _listing(opening: str, items: Iterable[str]) -> str:
+    lines = "\n".join(f"- {item}" for item in items)
+    return lines and f"{opening}\n\n{lines}"
+
+
+def _code(text: str) -> str:
+    text = " ".join(line.strip() for line in text.strip().splitlines())
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _prose(text: str) -> str:
+    """The author's own Markdown stays, but nothing that a viewer would load or run."""
+    return re.sub(r"(`[^`\n]*`)|(<(?=[A-Za-z/!?])|!(?=\[))", lambda found: found[1] or "\\" + found[2], text.strip())

@@ -1,0 +1,104 @@
+"""Starting a job: pinning its contract, and recording the state and the evidence that it starts from."""
+
+import os
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from contractlang.engine.briefing import brief_of
+from contractlang.engine.checking import paths_in, workspace_root
+from contractlang.engine.executing import LiveCommands
+from contractlang.engine.interests import interests_of, reads_builtin, used_sources
+from contractlang.engine.params import Bound, bind_params
+from contractlang.engine.run_evidence import RunEvidence
+from contractlang.engine.runs import Run
+from contractlang.model.checks import Program
+from contractlang.model.codec import dump_program
+from contractlang.model.report import Finding
+from contractlang.model.values import Unknown
+from contractlang.patterns.secrets import mask_secrets
+from contractlang.recording import git
+from contractlang.recording.atomic import write_atomically
+from contractlang.recording.comparing import Comparison
+from contractlang.recording.examining import Examiner
+from contractlang.recording.executions import Executions
+from contractlang.recording.jobs import BRIEF_FILE, CHECKS_FILE, Job, contract_place, save_job
+from contractlang.recording.objects import Objects
+from contractlang.recording.own_writes import LEDGER_FILE, Watch
+from contractlang.recording.revisions import git_state
+from contractlang.recording.snapshots import take_start
+from contractlang.recording.start_records import record_of, save_start
+from contractlang.recording.store import new_run_folder, own_folders
+from contractlang.recording.tracked import hash_algorithm
+from contractlang.verdict.deciding import IDLE_WARNING
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.findings import find
+from contractlang.verdict.idle import IdleRun
+
+
+class Started(NamedTuple):
+    job: Job
+    brief: str
+    given: tuple[Finding, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def is_blocked(self) -> bool:
+        return any((finding.level, finding.result) == ("require", "broken") for finding in self.given)
+
+
+def start_job(program: Program, params: Mapping[str, Any], out: Path | None = None, execute: bool = True) -> Started:
+    """The job becomes its contract's current one, also if a `given` is broken. `out` is a folder for its record."""
+    bound = bind_params(program, {}, params, program.path)
+    place = contract_place(program.path)
+    root, began = workspace_root(place), datetime.now(UTC)
+    with new_run_folder(program.name, began, out) as folder:
+        examiner = Examiner(root, Objects(folder, hash_algorithm(root)), interests_of(program, bound.given))
+        avoided = own_folders(folder)
+        start, committed = take_start(examiner, avoided)
+        commit = start.snapshot.commits.get("")
+        wants_git = reads_builtin(program, "git") and git.repository_above(root) == root
+        state = git_state(examiner.hashing_only(), commit, avoided, ()) if wants_git else None
+        record = record_of(start, committed, examiner.objects.algorithm, state)
+        run = Run(str(folder), workspace=Comparison(start.snapshot, None, examiner).workspace(None))
+        run.git = {"before": state} if state else {}
+        with LiveCommands(root, Watch(start.snapshot, examiner, folder / LEDGER_FILE)) as commands:
+            if execute:
+                run.executor = Executions(record.executions, examiner.objects, commands.execute)
+            given, warnings = _look_at_the_start(program, run, bound, execute)
+        brief = brief_of(program, params)
+        save_start(folder, record)
+        write_atomically(folder / CHECKS_FILE, dump_program(program).encode())
+        write_atomically(folder / BRIEF_FILE, brief.encode())
+        job = Job(
+            folder=folder,
+            name=program.name,
+            digest=program.digest,
+            contract=place,
+            root=os.fspath(root),
+            started=began.isoformat(timespec="milliseconds"),
+            commit=commit,
+            params=msgspec.json.Encoder(decimal_format="number").encode(bound.given).decode(),
+            own_paths=list(paths_in(root, program)),
+            texts={program.path: program.files[program.path]} | program.files,
+        )
+        save_job(job)
+    return Started(job, brief, given, (*warnings, *commands.warnings))
+
+
+def _look_at_the_start(
+    program: Program, run: Run, bound: Bound, execute: bool
+) -> tuple[tuple[Finding, ...], list[str]]:
+    evaluator = Evaluator(program, RunEvidence(run, (), bound.variables, False), bound.given)
+    warnings = []
+    # `old`, `given` and the idle run may need any of these, and the state will have moved on by then.
+    for key in used_sources(program) if execute else ():
+        if program.sources[key].command and isinstance(value := evaluator.state.reading(key, "before").value, Unknown):
+            warnings.append(mask_secrets(f"at the start, {value.reason}"))
+    given = tuple(find(evaluator, check) for check in program.checks if check.section == "given")
+    if not program.is_policy and IdleRun(evaluator).meets([check for check in program.checks if check.is_criterion]):
+        warnings.append(IDLE_WARNING)
+    return given, warnings

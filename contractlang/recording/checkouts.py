@@ -1,0 +1,40 @@
+"""Writing a commit's files into a folder, for commands that must run on the starting state."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from contractlang.evidence.workspace.ignore_rules import DEPENDENCY_FOLDERS
+from contractlang.recording import git
+from contractlang.recording.snapshots import Snapshot, repository_of
+
+_BATCH = 500
+
+
+def check_out(snapshot: Snapshot, root: Path, target: Path) -> None:
+    """Unlike git's own checkout, this runs no filter. Installed dependencies are linked in, since tests need them."""
+    by_repository: dict[Path | None, list[str]] = {}
+    for path, record in snapshot.files.items():
+        if record.mode != "special" and not {"", "..", ".git"} & {*path.lower().split("/")}:
+            by_repository.setdefault(repository_of(path, snapshot.commits, root), []).append(path)
+    links: dict[str, str] = {}
+    for repository, paths in by_repository.items():
+        for start in range(0, len(paths), _BATCH):
+            batch = paths[start : start + _BATCH]
+            contents = git.blobs(repository or root, [snapshot.files[path].id for path in batch])
+            for path, content in zip(batch, contents, strict=True):
+                if snapshot.files[path].mode == "link":
+                    links[path] = os.fsdecode(content)
+                else:
+                    (target / path).parent.mkdir(parents=True, exist_ok=True)
+                    (target / path).write_bytes(content)
+                    (target / path).chmod(0o755 if snapshot.files[path].mode == "executable" else 0o644)
+    for folder in {os.path.dirname(path) for path in snapshot.files}:
+        installed = (os.path.join(folder, name) for name in (*DEPENDENCY_FOLDERS, "venv"))
+        links |= {path: str(root / path) for path in installed if path not in links and os.path.isdir(root / path)}
+    # Links come last, and their folders before any of them, so that nothing is written through one.
+    for path in links:
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+    for path, leads_to in links.items():
+        with suppress(FileExistsError):
+            (target / path).symlink_to(leads_to)
