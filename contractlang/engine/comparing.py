@@ -21,6 +21,8 @@ def compare_files(old: str, new: str) -> Comparison:
 
 def compare_with_revision(path: str, revision: str) -> Comparison:
     """The file in the working tree against itself at `revision`, each with its own policies and schemas."""
+    if os.path.isdir(path):
+        raise ContractError(f"{path}: is a folder", help="`diff` compares one contract at a time")
     sources = _SourcesAtRevision(path, revision)
     if not sources.holds(path):
         return _alone(path, "tighter", f"is new since `{revision}`", load_checks(path))

@@ -98,7 +98,7 @@ def _as_record(change: Change) -> dict[str, Any]:
 
 def _headline(comparison: Comparison) -> str:
     if not comparison.has_both_sides:
-        return f"{comparison.name} has no two versions to compare"
+        return comparison.name
     return f"{comparison.name} {_MEANINGS[comparison.change]}"
 
 

@@ -137,6 +137,7 @@ def test_markdown_goes_to_a_file(here):
         (["job.contract"], "two files, or one file and `--base`"),
         (["job.contract", "job.contract", "--base", "HEAD"], "two files, or one file and `--base`"),
         (["job.contract", "gone.contract"], "gone.contract: no such file"),
+        ([".", "--base", "HEAD"], ".: is a folder"),
         (["job.contract", "result.json"], "result.json:1"),
         (["job.contract", "--base", "HEAD"], "is not in a git repository"),
     ],

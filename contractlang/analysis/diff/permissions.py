@@ -1,6 +1,7 @@
 """Whether the strong version keeps an `allow` or a `deny` of the weak one."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from contractlang.analysis.diff.facts import ignores_no_less
 from contractlang.analysis.diff.gaps import Gap, less_caught, more_allowed
@@ -21,9 +22,13 @@ from contractlang.patterns.paths import is_outside
 
 
 def denied_action_gaps(strong: Meanings, weak: Meanings, rule: DenyAction) -> list[Gap]:
-    denied = [scope for other in strong.rules(DenyAction) for scope in action_scopes(strong, other.action)]
-    missed = _not_caught(denied, action_scopes(weak, rule.action))
+    missed = _not_caught(_denied_actions(strong), action_scopes(weak, rule.action))
     return [less_caught("denies", scopes_text(missed))] if missed else []
+
+
+@lru_cache(maxsize=64)
+def _denied_actions(meanings: Meanings) -> list[Scope]:
+    return [scope for rule in meanings.rules(DenyAction) for scope in action_scopes(meanings, rule.action)]
 
 
 def denied_effect_gaps(strong: Meanings, weak: Meanings, rule: DenyEffect) -> list[Gap]:

@@ -24,12 +24,15 @@ class Place(NamedTuple):
 class Places:
     def __init__(self, program: Program) -> None:
         self._program = program
+        self._entries: dict[tuple[str, str], list[Place]] = {}
         self._parsed: dict[str, tuple[SourceFile, tree.Document]] = {}
 
     def of_check(self, check: Check) -> list[Place]:
         """The `allow` rules of one kind are one check, which has a place for each."""
-        file, document = self._file(check.path)
-        entries = [_place(file, entry) for entry in document.entries(check.section)]
+        if (key := (check.path, check.section)) not in self._entries:
+            file, document = self._file(check.path)
+            self._entries[key] = [_place(file, entry) for entry in document.entries(check.section)]
+        entries = self._entries[key]
         if isinstance(check.rule, AllowActions | AllowEffects):
             return [
                 place for place in entries if place.line in check.lines and f"; {place.text}; " in f"; {check.label}; "

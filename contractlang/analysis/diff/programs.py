@@ -50,11 +50,13 @@ def compare(old: Program, new: Program) -> Comparison:
 
 def _unproved(cases: list[tuple[Version, Version]]) -> _Unproved:
     """Each case is a strong version and a weak one."""
-    by_demand = {
-        key: list(dict.fromkeys(gap for strong, weak in cases for gap in gaps_in(strong, weak, key)))
-        for key in cases[0][1].demands
-    }
-    return _Unproved(by_demand, list(dict.fromkeys(gap for case in cases for gap in completion_gaps(*case))))
+    by_demand = {key: _first(gaps_in(strong, weak, key) for strong, weak in cases) for key in cases[0][1].demands}
+    return _Unproved(by_demand, _first(completion_gaps(*case) for case in cases))
+
+
+def _first(by_case: Iterator[list[Gap]]) -> list[Gap]:
+    """One case with a gap settles it. A remote gap may be dropped, so a case with a real one comes first."""
+    return max(by_case, key=lambda gaps: (bool(_without_remote(gaps)), bool(gaps)))
 
 
 def _without_remote(gaps: list[Gap]) -> list[Gap]:
