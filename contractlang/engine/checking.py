@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from contractlang.engine.params import bind_params
 from contractlang.engine.run_evidence import RunEvidence
-from contractlang.engine.runs import NO_TRANSCRIPT, Pin, Run
+from contractlang.engine.runs import Pin, Run
 from contractlang.engine.sources import library_file
 from contractlang.model.checks import OPERATION_SECTIONS, SECTIONS, Program
 from contractlang.model.errors import ContractError
@@ -72,10 +72,10 @@ def with_remarks(checked: Checked, warnings: Sequence[str]) -> Checked:
     """For a live check: more warnings, and the `--skip` to use if only a transcript is lacking."""
     report = checked.report
     unknown = [each for each in report.findings if (each.level, each.result) == ("require", "unknown")]
-    sections = dict.fromkeys(each.section for each in unknown if NO_TRANSCRIPT.reason in each.message)
+    sections = dict.fromkeys(each.section for each in unknown if "transcript" in each.message)
     lacks_only_that = all(each.section in sections and each.section in OPERATION_SECTIONS for each in unknown)
     steps = report.next_steps
-    if report.verdict == "undecided" and sections and lacks_only_that:
+    if report.verdict == "undecided" and sections and lacks_only_that and "transcript" not in report.observed:
         steps += (f"to judge without a transcript, add `--skip {','.join([*report.skipped, *sections])}`",)
     warnings = (*report.warnings, *map(mask_secrets, warnings))
     return checked._replace(report=replace(report, warnings=warnings, next_steps=steps))

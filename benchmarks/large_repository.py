@@ -1,0 +1,75 @@
+"""`contract start` and `contract check` on a large repository, against one `git status --ignored`.
+
+Usage: python benchmarks/large_repository.py [FILES]
+
+Exits with 1 if the two take more than ten times as long plus a second, or if the store grows with the repository.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+CONTRACT = """\
+contract timeout
+unit "Raise the timeout."
+evidence { fixed = run "grep -q 1800 src/0/0.py" }
+accept { require "fixed": fixed.ok }
+effects { allow change "src/**" }
+"""
+FILES_PER_FOLDER = 100
+ROUNDS = 5
+MOST_STORE_BYTES = 100_000
+
+
+def make_repository(root: Path, files: int) -> None:
+    for top in ("src", "node_modules"):
+        for number in range(files):
+            path = root / top / str(number // FILES_PER_FOLDER) / f"{number}.py"
+            if number % FILES_PER_FOLDER == 0:
+                path.parent.mkdir(parents=True)
+            path.write_text(f"VALUE = 'number {number:_}'\n")
+    (root / ".gitignore").write_text("node_modules/\n")
+    (root / "job.contract").write_text(CONTRACT)
+    time.sleep(1)  # Git reads again any file that is as young as its index.
+    settings = ("-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0")
+    for arguments in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "start"), ("status", "--ignored")):
+        timed(root, "git", *settings, *arguments)
+
+
+def timed(root: Path, *command: str) -> tuple[float, float]:
+    """Seconds on the clock, and of CPU."""
+    began, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run(command, cwd=root, check=True, capture_output=True)
+    return time.perf_counter() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
+
+
+def main() -> int:
+    files = int(sys.argv[1]) if len(sys.argv) > 1 else 50_000
+    contract = (sys.executable, "-m", "contractlang")
+    with tempfile.TemporaryDirectory() as scratch:
+        root, home = Path(scratch, "repository"), Path(scratch, "home")
+        os.environ |= {"HOME": str(home), "CONTRACTLANG_HOME": str(home)}
+        make_repository(root, files)
+        rounds: dict[str, list[tuple[float, float]]] = {"git status --ignored": [], "start": [], "check": []}
+        for number in range(ROUNDS):
+            (root / "src/0/0.py").write_text("TIMEOUT = 30\n")
+            rounds["git status --ignored"].append(timed(root, "git", "status", "--ignored"))
+            rounds["start"].append(timed(root, *contract, "start", "job.contract"))
+            (root / "src/0/0.py").write_text(f"TIMEOUT = 1800  # {number}\n")
+            rounds["check"].append(timed(root, *contract, "check", "job.contract"))
+        stored = sum(path.stat().st_size for path in (home / "runs").rglob("*") if path.is_file()) // ROUNDS
+    best = {name: [min(column) for column in zip(*times, strict=True)] for name, times in rounds.items()}
+    print(f"{files:,} tracked and {files:,} ignored files; the best of {ROUNDS} rounds")
+    for name, (clock, cpu) in best.items():
+        print(f"{name:<22}{clock:6.2f} s  ({cpu:.2f} s of CPU)")
+    taken, allowed = best["start"][0] + best["check"][0], 10 * best["git status --ignored"][0] + 1
+    print(f"start and check take {taken:.2f} s of the {allowed:.2f} s allowed; a run stores {stored / 1000:.0f} kB")
+    return int(taken > allowed or stored > MOST_STORE_BYTES)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

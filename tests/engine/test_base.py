@@ -1,0 +1,91 @@
+from functools import partial
+
+import pytest
+
+from contractlang.recording.git import file_at_revision
+from tests.helpers import cli
+from tests.workspaces import FIX, TIMEOUT, breaches, check, enter, results, sh
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    return partial(enter, tmp_path, monkeypatch)
+
+
+def test_the_branch_is_held_against_the_merge_base(workspace):
+    workspace(files={".env": "KEY=1"})
+    sh(f"git branch work; echo later >> README.md; git commit -qam later; git switch -q work; {FIX}")
+    report = check("--base", "main")
+    assert (report["verdict"], report["warnings"]) == ("accepted", [])
+    assert report["observed"] == ["workspace", "no ignored files"]
+    sh("touch untracked; mkdir build; touch build/forced; git add -f build")
+    assert set(breaches(check("--base", "main"))) == {"untracked", "build/forced"}
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        "git update-index --assume-unchanged README.md; echo x > README.md",
+        "git update-index --skip-worktree README.md; rm README.md",
+        "git config filter.f.clean 'echo App'; echo 'README.md filter=f' > .git/info/attributes; echo Bpp > README.md;"
+        "sleep 0.02; git add README.md",
+    ],
+)
+def test_the_index_hides_nothing(workspace, hiding):
+    workspace()
+    sh(hiding)
+    assert list(breaches(check("--base", "main"))) == ["README.md"]
+
+
+def test_a_sparse_checkout_deletes_nothing(workspace):
+    workspace(files={"docs/a.md": "a"})
+    sh(f"git sparse-checkout set src; {FIX}")
+    assert check("--base", "main")["verdict"] == "accepted"
+
+
+def test_a_new_contract_is_no_change_and_is_not_pinned(workspace):
+    workspace()
+    sh(f"git rm -q --cached job.contract; git commit -qm without; {FIX}")
+    report = check("--base", "main")
+    assert (report["verdict"], report["contract"]["pinned"]) == ("accepted", False)
+    assert file_at_revision("job.contract", "main") is None
+    assert file_at_revision("job.contract", "main~") == TIMEOUT.encode()
+
+
+def test_old_commands_run_in_a_copy_of_the_commit(workspace):
+    workspace(TIMEOUT + 'outcome { require "was not": not old(fixed).ok }')
+    sh(FIX)
+    assert check("--base", "main")["verdict"] == "accepted"
+    assert results(check("--base", "main", "--no-execute"))["was not"] == "unknown"
+
+
+@pytest.mark.parametrize("source", ['"rows.db"', 'run "cat rows.db"'])
+def test_a_table_that_no_commit_holds_has_no_past(workspace, source):
+    contract = (
+        f'contract t unit "Add." evidence {{ rows = table from {source} }} accept {{ require count(old(rows)) == 0 }}'
+    )
+    workspace(contract.replace("rows.db", "rows.csv"), {".gitignore": "*.csv", "rows.csv": "id\n1\n"})
+    assert check("--base", "main")["verdict"] == "undecided"
+
+
+def test_the_skip_to_use_is_printed(workspace):
+    workspace(TIMEOUT + 'use "std/git-safety" budget { calls 5 }')
+    sh(FIX)
+    assert check("--base", "main")["next_steps"] == ["to judge without a transcript, add `--skip authority,budget`"]
+    assert check("--base", "main", "--skip", "authority,budget")["verdict"] == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("setup", "revision", "cause"),
+    [
+        ("true", "nowhere", "no revision `nowhere`"),
+        ("true", "--output=x", "no revision `--output=x`"),
+        ("git switch -q --orphan lone; git commit -qm x --allow-empty", "main", "no commit in common"),
+        ("rm -rf .git", "main", "not in a git repository"),
+    ],
+)
+def test_a_base_that_cannot_serve(workspace, setup, revision, cause):
+    workspace()
+    sh(setup)
+    result = cli("check", "job.contract", f"--base={revision}")
+    assert (result.code, cause in result.err) == (2, True)
