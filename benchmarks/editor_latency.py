@@ -1,4 +1,4 @@
-"""How long the language server takes to answer while someone types, measured over the protocol.
+"""How long the language server takes to answer while someone types, measured over the protocol, on Linux.
 
     python benchmarks/editor_latency.py
 
@@ -13,11 +13,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import psutil
 
 SIZES = (200, 2000)
 DIAGNOSTICS_MS, COMPLETION_MS, GROWTH = 50, 30, 12
@@ -58,11 +57,12 @@ SECTIONS = {
 
 
 class Figures(NamedTuple):
-    """In milliseconds; the first two at the 95th percentile."""
+    """In milliseconds, at the 95th percentile."""
 
     diagnostics: float
+    diagnostics_cpu: float
     completion: float
-    cpu_per_edit: float
+    completion_cpu: float
 
 
 def contract(lines: int) -> str:
@@ -86,6 +86,14 @@ class Client:
         command = [sys.executable, "-m", "contractlang", "lsp"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         self._requests = 0
+
+    @contextmanager
+    def timed(self, times: list[tuple[float, float]]) -> Iterator[None]:
+        """The wait, and the server's CPU time, which a busy machine does not stretch."""
+        server_clock = ~self.process.pid << 3 | 2  # What `clock_getcpuclockid` gives on Linux.
+        wall, cpu = time.perf_counter(), time.clock_gettime(server_clock)
+        yield
+        times.append((time.perf_counter() - wall, time.clock_gettime(server_clock) - cpu))
 
     def notify(self, method: str, params: Any, **more: Any) -> None:
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
@@ -120,43 +128,37 @@ def measure(folder: Path, lines: int) -> Figures:
     client.wait(lambda message: message.get("params", {}).get("version") == 0)
     line = text[: text.index(CURSOR)].count("\n")
 
-    def edit(typed: str) -> float:
+    def edit(typed: str) -> None:
         nonlocal version
         version += 1
-        changes, start = [{"text": text.replace(CURSOR, typed)}], time.perf_counter()
-        client.notify(
-            "textDocument/didChange", {"textDocument": {"uri": uri, "version": version}, "contentChanges": changes}
-        )
-        return start
+        document, changes = {"uri": uri, "version": version}, [{"text": text.replace(CURSOR, typed)}]
+        client.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
 
     diagnostics, completions, offered = [], [], set()
     prefixes = [TYPED[:length] for length in range(1, len(TYPED) + 1)]
-    server = psutil.Process(client.process.pid)
-    cpu_before = sum(server.cpu_times()[:2])
     for typed in prefixes:
-        start = edit(typed)
-        client.wait(lambda message: message.get("params", {}).get("version") == version)
-        diagnostics.append(time.perf_counter() - start)
-    cpu = sum(server.cpu_times()[:2]) - cpu_before
+        with client.timed(diagnostics):
+            edit(typed)
+            client.wait(lambda message: message.get("params", {}).get("version") == version)
     for typed in prefixes:
-        start = edit(typed)
         place = {"textDocument": {"uri": uri}, "position": {"line": line, "character": 2 + len(typed)}}
-        offered.update(item["label"] for item in client.ask("textDocument/completion", place)["items"])
-        completions.append(time.perf_counter() - start)
+        with client.timed(completions):
+            edit(typed)
+            offered.update(item["label"] for item in client.ask("textDocument/completion", place)["items"])
         client.ask("textDocument/hover", place)  # Lets the server finish, as the pause between two keys does.
     assert {"require", "suite", "cases", "status", "failed"} <= offered
     client.ask("shutdown", None)
     client.notify("exit", None)
     client.process.communicate()
-    slowest = (1000 * statistics.quantiles(times, n=20)[-1] for times in (diagnostics, completions))
-    return Figures(*slowest, 1000 * cpu / len(prefixes))
+    columns = (*zip(*diagnostics, strict=True), *zip(*completions, strict=True))
+    return Figures(*(1000 * statistics.quantiles(times, n=20)[-1] for times in columns))
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         small, large = (measure(Path(folder), lines) for lines in SIZES)
     growth = Figures(*(big / little for big, little in zip(large, small, strict=True)))
-    print(f"{'':12}{'diagnostics':>14}{'completion':>14}{'CPU an edit':>14}")
+    print(f"{'':12}{'diagnostics':>14}{'their CPU':>14}{'completion':>14}{'its CPU':>14}")
     for lines, figures in zip(SIZES, (small, large), strict=True):
         print(f"{f'{contract(lines).count(chr(10))} lines':12}" + "".join(f"{figure:11.1f} ms" for figure in figures))
     print(f"{'growth':12}" + "".join(f"{figure:12.1f} ×" for figure in growth))

@@ -36,7 +36,7 @@ def complete(module: Module, offset: int) -> Completions:
 def _suggestions(module: Module, cursor: Cursor) -> list[Suggestion]:
     if cursor.place == "header":
         return [] if cursor.pieces or cursor.in_text or module.document.header else _headers(module)
-    expected = cursor.expected or set()
+    expected = cursor.expected or frozenset()
     values = []
     if ("STRING" if cursor.in_text else "NAME") in expected and (hole := fill(module, cursor)):
         values = suggest_values(module, cursor, hole)
@@ -74,7 +74,7 @@ def _items(module: Module, cursor: Cursor) -> list[Suggestion]:
     return from_forms(needed, "still needed") + from_forms(forms)
 
 
-def _keywords(cursor: Cursor, expected: set[str], may_start_anew: bool) -> list[Suggestion]:
+def _keywords(cursor: Cursor, expected: frozenset[str], may_start_anew: bool) -> list[Suggestion]:
     words = {spellings()[terminal] for terminal in expected if spellings().get(terminal, "").isalpha()}
     rules = vocabulary.rules_of(cursor.place)
     if may_start_anew:

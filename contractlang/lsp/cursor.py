@@ -28,7 +28,7 @@ class Cursor(NamedTuple):
     """The item or entry so far."""
     lead: str
     """The same as text that the grammar can read as the start of an item."""
-    expected: set[str] | None
+    expected: frozenset[str] | None
     """The terminals that may stand here, or `None` after a mistake."""
 
 
@@ -62,7 +62,9 @@ def locate(module: Module, offset: int) -> Cursor | None:
         return Cursor(word, in_text, starts_line, "header", pieces, "", None)
     place, opening, pieces = _innermost(pieces)
     lead = opening + (text[pieces[0].span.start : start] if pieces else "")
-    return Cursor(word, in_text, starts_line, place, pieces, lead, expected_after(lead) if lead else {"$END"})
+    return Cursor(
+        word, in_text, starts_line, place, pieces, lead, expected_after(lead) if lead else frozenset({"$END"})
+    )
 
 
 def pieces_up_to(module: Module, offset: int) -> Chunk:

@@ -30,7 +30,7 @@ def serve() -> None:
     lark_parser()
     # What is loaded now stays for good. Searching it for garbage again and again would be felt as pauses.
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(5_000)
     session.start_io()
 
 

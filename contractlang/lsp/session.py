@@ -1,6 +1,7 @@
 """One editor's open files, and keeping what it shows of them up to date."""
 
 import asyncio
+import logging
 import os
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -16,6 +17,7 @@ from contractlang.lsp.foreign import foreign_header
 from contractlang.lsp.messages import Messages
 from contractlang.lsp.verdicts import Mark, marks, report_stamp
 from contractlang.lsp.workspace import Stamp, Workspace, identity
+from contractlang.reports.safe_text import visible_line
 
 # Long enough for a request that was sent along with an edit to be answered first.
 _PAUSE_SECONDS = 0.002
@@ -30,6 +32,7 @@ class _OpenFile:
     published: tuple[Module, Stamp, int] | None = None
     """What the editor's diagnostics were made from."""
     marks: list[Mark] | None = None
+    failed_version: int | None = None
 
 
 class Session(LanguageServer):
@@ -87,7 +90,21 @@ class Session(LanguageServer):
         if self._open and not self._has_shut_down:
             self._refresh_in(_POLL_SECONDS)
             for uri, file in self._open.items():
-                self._publish(uri, file)
+                self._publish_or_complain(uri, file)
+
+    def _publish_or_complain(self, uri: str, file: _OpenFile) -> None:
+        """A fault of ours must not leave old diagnostics standing, stop those of other files, or be told at each poll."""
+        if file.failed_version == file.version:
+            return
+        try:
+            self._publish(uri, file)
+        except Exception as error:
+            logging.getLogger(__name__).exception("analysing %s", uri)
+            file.failed_version, file.published, file.marks = file.version, None, None
+            start = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
+            message = visible_line(f"internal error: {type(error).__name__}: {error}")
+            notice = lsp.Diagnostic(start, message, lsp.DiagnosticSeverity.Error, source="contractlang")
+            self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, [notice], file.version))
 
     def _publish(self, uri: str, file: _OpenFile) -> None:
         """Does nothing unless the file, one that it uses, or its last report has changed."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from contractlang.analysis.loader import analyse
@@ -13,7 +14,8 @@ from contractlang.engine.saved_text import read_saved
 from contractlang.engine.sources import FileSources, library_file
 from contractlang.model.diagnostics import SourceFile, Span
 from contractlang.model.errors import ContractError
-from contractlang.syntax.parser import Parsed, parse
+from contractlang.syntax.parser import Parsed
+from contractlang.syntax.reparse import Reparser
 
 NOT_SEARCHED = ("node_modules", "venv", "site-packages", "target", "__pycache__", ".git", ".venv", ".tox")
 _MOST_FOLDERS = 20_000
@@ -53,7 +55,7 @@ class Workspace:
         self.folders: list[str] = []
         self._open = {identity(path): text for path, text in (unsaved or {}).items()}
         self._analyses: dict[str, tuple[Module, dict[str, str | Stamp]]] = {}
-        self._parsed: dict[str, tuple[str, Parsed]] = {}
+        self._parsers: dict[str, Reparser] = {}
 
     def edit(self, path: str, text: str) -> None:
         self._open[identity(path)] = text
@@ -61,7 +63,7 @@ class Workspace:
     def close(self, path: str) -> None:
         self._open.pop(identity(path), None)
         self._analyses.pop(path, None)
-        self._parsed.pop(path, None)
+        self._parsers.pop(path, None)
 
     def with_texts(self, texts: Mapping[str, str]) -> "Workspace":
         """The workspace as it would be after an edit."""
@@ -88,7 +90,8 @@ class Workspace:
     def users(self, path: str, also: Sequence[str] = ()) -> list[Module]:
         """The file itself, and each open or nearby file that uses it, however indirectly."""
         home = identity(path)
-        roots = self.folders or [os.path.dirname(os.path.abspath(each)) for each in also]
+        outside = (each for each in also if not any(Path(each).is_relative_to(folder) for folder in self.folders))
+        roots = [*self.folders, *map(os.path.dirname, outside)]
         paths = [*also, library_file(path) or path, *self._open, *_contracts_below(roots)]
         found = []
         for name, candidate in {identity(each): each for each in reversed(paths)}.items():
@@ -99,9 +102,7 @@ class Workspace:
         return sorted(found, key=lambda module: module.file.path)
 
     def _parse(self, file: SourceFile) -> Parsed:
-        if file.path not in self._parsed or self._parsed[file.path][0] != file.text:
-            self._parsed[file.path] = file.text, parse(file)
-        return self._parsed[file.path][1]
+        return self._parsers.setdefault(file.path, Reparser()).parse(file)
 
 
 class _WatchedSources:

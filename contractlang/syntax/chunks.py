@@ -35,7 +35,7 @@ def split_items(pieces: list[Piece]) -> list[Chunk]:
         piece, previous = pieces[place], pieces[place - 1]
         depth = max(0, depth + (previous.text == "{") - (previous.text == "}"))
         after = [following.text for following in pieces[place + 1 : place + 3]] + ["", ""]
-        if piece.kind != "word" or previous.text == ".":
+        if not _may_be_a_keyword(piece, previous):
             return False
         if _opens_an_item(piece, after):
             depth = 0
@@ -50,7 +50,7 @@ def split_entries(section: str, body: list[Piece]) -> list[Chunk]:
     def starts_entry(place: int) -> bool:
         piece, previous = body[place], body[place - 1]
         after = body[place + 1].text if place + 1 < len(body) else ""
-        if piece.kind != "word" or previous.text in (".", "never"):
+        if not _may_be_a_keyword(piece, previous) or previous.text == "never":
             return False
         if section == "evidence":
             return after == "="
@@ -59,6 +59,11 @@ def split_entries(section: str, body: list[Piece]) -> list[Chunk]:
         return piece.text in ENTRY_WORDS[section]
 
     return _split(body, starts_entry)
+
+
+def _may_be_a_keyword(piece: Piece, previous: Piece) -> bool:
+    """A word after `.` is a field, unless the line above was left unfinished."""
+    return piece.kind == "word" and (previous.text != "." or piece.starts_line)
 
 
 def _opens_an_item(piece: Piece, after: list[str]) -> bool:

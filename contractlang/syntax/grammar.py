@@ -11,9 +11,13 @@ from pathlib import Path
 import lark
 from lark import Lark, Token
 from lark.lark import PostLex
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from contractlang.model.folders import cache_folder
 from contractlang.model.resources import resource_path
+
+_MOST_REMEMBERED = 4096
+_ACCEPTED: dict[tuple[object, ...], frozenset[str]] = {}
 
 
 class _WholeWords(PostLex):
@@ -49,6 +53,16 @@ def spellings() -> dict[str, str]:
     """The text of each keyword and mark, by the name of its terminal."""
     terminals = lark_parser().terminals
     return {terminal.name: terminal.pattern.value for terminal in terminals if terminal.pattern.type == "str"}
+
+
+def accepted(parser: InteractiveParser) -> frozenset[str]:
+    """The terminals that may come next. Lark finds them by trying each, so the answers are kept."""
+    states = tuple(parser.parser_state.state_stack)
+    if states not in _ACCEPTED:
+        if len(_ACCEPTED) >= _MOST_REMEMBERED:
+            _ACCEPTED.clear()
+        _ACCEPTED[states] = frozenset(parser.accepts())  # type: ignore[no-untyped-call]
+    return _ACCEPTED[states]
 
 
 def _build(grammar: str, cache_file: Path | None) -> Lark:

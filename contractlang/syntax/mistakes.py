@@ -108,7 +108,7 @@ def _describe(expected: set[str]) -> str:
         return "an expression"
     if "ACCEPT" in expected:
         return "a section or a declaration"
-    after_a_value = "STAR" in expected or "AND" in expected
+    after_a_value = "PLUS" in expected or "AND" in expected
     spelled = {spellings()[name] for name in expected if name in spellings()}
     if after_a_value:
         spelled.difference_update(_OPERATORS)

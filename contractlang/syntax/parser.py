@@ -1,9 +1,8 @@
 """Text to a tree. There is always a tree: what does not parse is left out of it, and reported."""
 
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from lark import Token, Tree
+from lark import Token
 from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from contractlang.model.checks import SECTIONS
@@ -12,7 +11,7 @@ from contractlang.model.suggest import nearest
 from contractlang.syntax import tree
 from contractlang.syntax.builder import MOST_DEPTH, Builder, TooDeepError
 from contractlang.syntax.chunks import Chunk, split_entries, split_items
-from contractlang.syntax.grammar import lark_parser, spellings
+from contractlang.syntax.grammar import accepted, lark_parser, spellings
 from contractlang.syntax.mistakes import explain
 from contractlang.syntax.scanner import Piece, scan
 
@@ -88,10 +87,8 @@ class _Recovery:
 
     def _line_break_at_fault(self, chunk: Chunk, fault: Diagnostic) -> int:
         """Where a chunk is a whole item followed by something else on a new line, the place of the second."""
-        for place, piece in enumerate(chunk):
-            if place and piece.span.start == fault.span.start and piece.starts_line and self._parses(chunk[:place]):
-                return place
-        return 0
+        place = _new_line_at(chunk, fault)
+        return place if place and self._parses(chunk[:place]) else 0
 
     def _section(self, name: str, chunk: Chunk) -> tree.Section:
         if name != chunk[0].text:
@@ -106,6 +103,9 @@ class _Recovery:
         for entry in split_entries(name, chunk[2 : closings[-1] if closings else None]):
             section, diagnostics = self._attempt(_extent(entry), f"{name} {{ ", "\n}")
             self._diagnostics += diagnostics
+            if section is None and (cut := _new_line_at(entry, diagnostics[-1])):
+                # A word that starts no entry does not spoil the whole one above it.
+                section, _ = self._attempt(_extent(entry[:cut]), f"{name} {{ ", "\n}")
             if section:
                 entries += section.entries
             elif name == "evidence" and entry[0].kind == "word":
@@ -129,8 +129,7 @@ class _Recovery:
             return True
 
         try:
-            text = opening + self._file.excerpt(span) + closing
-            parsed = _sound_item(text) or lark_parser().parse(text, "item", on_error=repair)
+            parsed = lark_parser().parse(opening + self._file.excerpt(span) + closing, "item", on_error=repair)
             return Builder(self._file, diagnostics, shift).build(parsed), diagnostics
         except TooDeepError as error:
             return None, [self._diagnose(error, span, shift)[0]]
@@ -155,7 +154,7 @@ class _Recovery:
         else:
             # Out of context the lexer may take `/` and the rest of the line for a regex.
             end = min(end, within.end)
-        expected = set(error.interactive_parser.accepts())  # type: ignore[no-untyped-call]
+        expected = set(accepted(error.interactive_parser))
         if expected == {"$END"} and not at_end:
             expected = {"ACCEPT"}
         return explain(self._file, Span(start, end), expected, at_end)
@@ -164,13 +163,9 @@ class _Recovery:
         self._diagnostics.append(Diagnostic("syntax", "error", self._file, span, message))
 
 
-@lru_cache(maxsize=4096)
-def _sound_item(text: str) -> Tree[Token] | None:
-    """While someone types in one item, all others are as they were a moment ago."""
-    try:
-        return lark_parser().parse(text, "item")
-    except UnexpectedInput:
-        return None
+def _new_line_at(chunk: Chunk, fault: Diagnostic) -> int:
+    """The place of the piece at fault if it starts a line, else 0."""
+    return next((n for n, piece in enumerate(chunk) if piece.span.start == fault.span.start and piece.starts_line), 0)
 
 
 def _section_name(chunk: Chunk) -> str | None:

@@ -392,6 +392,17 @@ def path_to(node: Syntax, offset: int) -> list[Syntax]:
     return path
 
 
+def moved(node: Syntax, distance: int) -> Syntax:
+    """A copy for the same text further on in the file."""
+    values = [getattr(node, name) for name in _field_names(type(node))]  # type: ignore[arg-type]
+    for place, value in enumerate(values):
+        if isinstance(value, Syntax):
+            values[place] = moved(value, distance)
+        elif isinstance(value, list):
+            values[place] = [moved(child, distance) for child in value]
+    return type(node)(Span(node.span.start + distance, node.span.end + distance), *values)
+
+
 @cache
 def _field_names(kind: type[Syntax]) -> tuple[str, ...]:
     return tuple(field.name for field in fields(kind)[1:])
