@@ -57,8 +57,7 @@ def command(
         raise ContractError(f"{output}: is a folder", help="`--output` takes the name of a file")
     program, settings = load_checks(file), settings_from(params, skip=skip)
     found = find_runs(paths, output)
-    # The repeat rate compares outputs, also where no check reads them.
-    job = Job(program._replace(reads_outputs=True), settings, own_paths(program), execute)
+    job = Job(program, settings, own_paths(program), execute)
     with _progress(len(found.paths)) as advance:
         samples = collect(job, found.paths, _executor(jobs, dask), time_limit, advance)
     stats = summarise(program, samples, bound, settings.skip, found.warnings)

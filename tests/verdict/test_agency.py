@@ -109,3 +109,9 @@ def test_without_a_whole_transcript_every_measure_is_unknown(files):
     report = judge(CONTRACT, {"run.yaml": "optimal_calls: 1", **files})
     assert set(report.agency.values()) == {None}
     assert report.verdict == "undecided"
+
+
+def test_the_reports_repeat_rate_compares_outputs_that_no_clause_reads():
+    outputs = ["cannot find the module named alpha", "timed out waiting for a database lock"]
+    events = [shell("make", exit=1) | {"output": output} for output in outputs]
+    assert judge("policy p budget { calls 9 }", {"events.jsonl": events}).agency["repeat_rate"] == 0

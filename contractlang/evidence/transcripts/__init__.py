@@ -21,7 +21,7 @@ def read_transcript(
 ) -> Transcript:
     """The transcript in a file of any supported format, or on standard input for `-`. Raises `ContractError`.
 
-    Without `outputs`, only `ask` calls keep theirs. `root` overrides the workspace root that the log names,
+    Without `outputs`, only failed and `ask` calls keep theirs. `root` overrides the root that the log names,
     and `since` drops what happened before that instant. A log of many runs needs a `sample`.
     """
     from contractlang.evidence.transcripts.reading import read_source

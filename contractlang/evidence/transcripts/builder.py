@@ -114,7 +114,7 @@ class Builder:
         if call.kind == "ask" and output is not None:
             call.output = "" if failed else _reply_in(output)
         else:
-            call.output = output if output is not None and self.options.outputs else UNKNOWN_OUTPUT
+            call.output = output if output is not None and (self.options.outputs or failed) else UNKNOWN_OUTPUT
 
     def deny(self, call: Call, output: str | None, *, by: str) -> None:
         self.answer(call, output, failed=True)

@@ -145,7 +145,8 @@ class _Reader:
         )
         if line.status or line.exit is not None:
             call.recorded_status, call.exit = line.status or ("failed" if line.exit else "ok"), line.exit
-        if (self._outputs or call.kind == "ask") and (output := decode(bytes(line.output))) is not None:
+        keeps_output = self._outputs or call.kind == "ask" or call.recorded_status == "failed"
+        if keeps_output and (output := decode(bytes(line.output))) is not None:
             call.output = output if isinstance(output, str) else encode(output).decode()
         if line.paths is not None:
             call.paths = [workspace_path(path, root) for path in line.paths]
