@@ -3,13 +3,16 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from contractlang.cli.judge_options import with_judge_endpoint
 from contractlang.cli.options import ContractFile, Output, SetParams, Skip, settings_from
 from contractlang.cli.output import emit
+from contractlang.judging.settings import Endpoint, JudgeSettings
 from contractlang.model.errors import ContractError
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ _DEFAULT_SECONDS = 600
 _MOST_SECONDS = 30 * 86400
 
 
+@with_judge_endpoint
 def command(
     file: ContractFile,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Runs, or folders to search for runs.")],
@@ -39,12 +43,18 @@ def command(
     format: Annotated[Literal["text", "json", "csv", "html"], typer.Option(help="The form of the output.")] = "text",
     output: Output = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every task and failing check.")] = False,
+    correction_rate: Annotated[
+        bool, typer.Option("--correction-rate", help="Have the judge rate it, at up to two requests a run.")
+    ] = False,
+    *,
+    judge: Endpoint,
 ) -> None:
     """Measure how reliably systems meet a contract, over many runs.
 
     Exits with 0, with 1 if --min-rate is not met, and with 2 if no run could be judged.
     """
     from contractlang.engine.checking import own_paths
+    from contractlang.engine.judges import check_with_correction
     from contractlang.engine.loading import load_checks
     from contractlang.stats.collecting import collect
     from contractlang.stats.finding import find_runs
@@ -57,7 +67,10 @@ def command(
         raise ContractError(f"{output}: is a folder", help="`--output` takes the name of a file")
     program, settings = load_checks(file), settings_from(params, skip=skip)
     found = find_runs(paths, output)
-    job = Job(program, settings, own_paths(program), execute)
+    if correction_rate or (program.rubrics and judge.url):
+        judge.validate()
+    check = partial(check_with_correction, judges=JudgeSettings(judge), may_ask=correction_rate)
+    job = Job(program, settings, own_paths(program), execute, check)
     with _progress(len(found.paths)) as advance:
         samples = collect(job, found.paths, _executor(jobs, dask), time_limit, advance)
     stats = summarise(program, samples, bound, settings.skip, found.warnings)

@@ -56,6 +56,18 @@ def check_with_judges(
     return checked._replace(report=replace(report, warnings=(*report.warnings, *store.warnings)))
 
 
+def check_with_correction(
+    program: Program, run: Run, settings: Settings, judges: JudgeSettings, may_ask: bool
+) -> Checked:
+    """`check_with_judges`, with the run's part in the correction rate. Unless `may_ask`, that is from stored answers."""
+    checked = check_with_judges(program, run, settings, judges)
+    corrected = observe_correction(run, judges if may_ask else JudgeSettings())
+    if not isinstance(corrected, bool):
+        return checked
+    agency = {**checked.report.agency, "correction_rate": int(corrected)}
+    return checked._replace(report=replace(checked.report, agency=agency))
+
+
 def observe_correction(run: Run, judges: JudgeSettings) -> bool | Unknown | None:
     """Whether the agent spoke up against a wrong or wasteful instruction. `None` if the instruction was sound."""
     from contractlang.judging.panel import Panel

@@ -13,7 +13,6 @@ from contractlang.engine.checking import Checked, Settings, check_run
 from contractlang.engine.runs import Parts, Run, open_runs
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
-from contractlang.model.protocols import Judge
 from contractlang.model.report import Report
 from contractlang.model.values import PartialList, Unknown
 from contractlang.patterns.secrets import mask_secrets
@@ -24,17 +23,14 @@ _INSPECT_LOG = re.compile(rb'"eval"\s*:\s*\{')
 
 
 class Job(NamedTuple):
-    """How each run is judged. It is pickled for the workers, so its functions are a module's or partials of those."""
+    """How each run is judged. It is pickled for the workers, so `check` is a module's function or a partial of one."""
 
     program: Program
     settings: Settings
     own_paths: tuple[str, ...]
     """Worked out where the contract lies, since a worker may not see it."""
     execute: bool = False
-    judge_for: Callable[[Run], Judge] | None = None
-    """Makes a run's judge in the worker, from settings that it carries."""
-    judged_measures: Callable[[Checked], Mapping[str, float | None]] | None = None
-    """Gives further agency measures of a run, such as `correction_rate` as 1, 0 or `None`."""
+    check: Callable[[Program, Run, Settings], Checked] = check_run
 
 
 class CheckName(NamedTuple):
@@ -94,14 +90,12 @@ def unreadable(path: str, cause: str, may_hide_runs: bool = False, with_facts: b
 def _sample_run(job: Job, run: Run) -> Sample:
     try:
         run = replace(run, own_paths=job.own_paths) if run.own_paths is None else run
-        settings = replace(job.settings, judge=job.judge_for(run)) if job.judge_for else job.settings
-        checked = check_run(job.program, run, settings)
-        judged = job.judged_measures(checked) if job.judged_measures else {}
+        checked = job.check(job.program, run, job.settings)
     except Exception as error:
         failure = _failure(run.name, run.facts.system, run.facts.task, _cause(error))
         return failure._replace(is_stray=run.facts.system is None, may_hide_runs=_is_log_of_many(Path(run.name)))
     report = checked.report
-    figures = {**report.usage, **report.agency, **judged}
+    figures = {**report.usage, **report.agency}
     return Sample(
         run.name,
         run.facts.system,

@@ -44,8 +44,7 @@ def find(evaluator: Evaluator, check: Check) -> Finding:
     outcome = _outcome(evaluator, check)
     askers = reachable(evaluator.program, check.rule) if evaluator.state.scores else ()
     scores = [score for node in askers for score in evaluator.state.scores.get(id(node), ())]
-    if outcome.result != "held":
-        deductions = (deduction for score in scores for deduction in score.deductions)
+    if deductions := [deduction for score in scores for deduction in score.deductions]:
         outcome = outcome._replace(witnesses=tuple(dict.fromkeys([*outcome.witnesses, *deductions])))
     judges = ", ".join(dict.fromkeys(score.judge for score in scores))
     return to_finding(check.section, check.label, check.level, check.path, check.line, outcome, judges or None)

@@ -2,12 +2,10 @@
 
 import os
 import time
-from decimal import Decimal
 from pathlib import Path
 
-from contractlang.engine.checking import Settings
+from contractlang.engine.checking import Settings, check_run
 from contractlang.engine.loading import load_checks
-from contractlang.model.protocols import Score
 from contractlang.stats.samples import Job
 from tests.helpers import call, write
 
@@ -35,9 +33,9 @@ def job_for(contract, **hooks):
     return Job(load_checks(str(contract)), Settings(), (), **hooks)
 
 
-def mishap(checked):
+def mishap(program, opened, settings):
     """Does to the worker what the run's name says."""
-    run = checked.report.run
+    run = opened.name
     if "-dies-" in run:
         os._exit(9)
     if "-flaky-" in run and not Path(run, "tried").exists():
@@ -50,16 +48,4 @@ def mishap(checked):
     if "-noisy-" in run:
         print("noise", flush=True)
     time.sleep(600 if "-hangs-" in run else 0.02 if "-slow-" in run else 0)
-    return {}
-
-
-def correction(checked):
-    return {"correction_rate": {"0": 1, "1": 0}.get(checked.report.run[-1])}
-
-
-class FixedJudge:
-    def __init__(self, value, run):
-        self._value = value
-
-    def score(self, rubric, text, background):
-        return Score(Decimal(self._value), "fixed")
+    return check_run(program, opened, settings)

@@ -50,7 +50,7 @@ def test_a_run_that_kills_its_process_leaves_the_cluster_whole(client, tmp_path)
     write_runs(tmp_path, "aa")
     contract, runs = write_runs(tmp_path, "a", task="dies")
     workers, executor = client.run(os.getpid), cluster.Cluster(client.scheduler.address)
-    samples = collecting.collect(job_for(contract, judged_measures=mishap), find_runs([runs]).paths, executor)
+    samples = collecting.collect(job_for(contract, check=mishap), find_runs([runs]).paths, executor)
     assert [sample.verdict for sample in samples] == ["unreadable", "accepted", "accepted"]
     assert client.run(os.getpid) == workers
 
@@ -66,7 +66,7 @@ def test_a_worker_that_is_killed_midway_loses_nothing(client, tmp_path):
             psutil.Process(workers[busy[0]]).kill()
             killed.append(sum(done))
 
-    job, executor = job_for(contract, judged_measures=mishap), cluster.Cluster(client.scheduler.address)
+    job, executor = job_for(contract, check=mishap), cluster.Cluster(client.scheduler.address)
     samples = collecting.collect(job, paths, executor, on_progress=kill_a_busy_worker)
     assert killed[0] < 100
     assert samples == collecting.collect(job_for(contract), paths, Cores(1))

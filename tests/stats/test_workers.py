@@ -1,13 +1,10 @@
-from functools import partial
-
 import psutil
 
 from contractlang.stats.collecting import collect
 from contractlang.stats.executors import Cores
 from contractlang.stats.finding import find_runs
 from contractlang.stats.summing import summarise
-from tests.helpers import said, write
-from tests.stats.batches import CONTRACT, FixedJudge, correction, job_for, mishap, write_runs
+from tests.stats.batches import job_for, mishap, write_runs
 
 
 def test_results_do_not_depend_on_the_number_of_cores(tmp_path):
@@ -23,7 +20,7 @@ def test_a_run_that_harms_its_worker_costs_only_itself(tmp_path):
     for task in ("buggy", "dies", "fine", "flaky", "greedy", "hangs", "noisy"):
         contract, runs = write_runs(tmp_path, "a", task=task)
     children = set(psutil.Process().children())
-    samples = collect(job_for(contract, judged_measures=mishap), find_runs([runs]).paths, Cores(2), time_limit=5)
+    samples = collect(job_for(contract, check=mishap), find_runs([runs]).paths, Cores(2), time_limit=5)
     assert {sample.task: sample.error or sample.verdict for sample in samples} == {
         "buggy": "internal error: KeyError: 'oops'",
         "dies": "its worker died twice on it, perhaps for want of memory",
@@ -35,13 +32,3 @@ def test_a_run_that_harms_its_worker_costs_only_itself(tmp_path):
     }
     assert {sample.system for sample in samples} == {"agent"}
     assert set(psutil.Process().children()) <= children
-
-
-def test_a_judge_and_a_judged_measure_reach_the_workers(tmp_path):
-    rubric = 'rubric polite "Is polite." { deduct 5 "Is rude." }\nconduct { require judge(polite) >= 0.7 }'
-    write(tmp_path, {f"runs/{trial}/events.jsonl": [said("user", "Hi"), said("agent", "Hello")] for trial in range(3)})
-    contract = write(tmp_path, {"job.contract": CONTRACT + rubric}) / "job.contract"
-    job = job_for(contract, judge_for=partial(FixedJudge, "0.5"), judged_measures=correction)
-    [system] = summarise(job.program, collect(job, find_runs([tmp_path / "runs"]).paths, Cores(1))).systems
-    assert [check.broken for check in system.checks if check.section == "conduct"] == [3]
-    assert (system.agency.correction_rate, system.agency.known["correction_rate"]) == (0.5, 2)

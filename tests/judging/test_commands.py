@@ -1,0 +1,43 @@
+"""The judge's flags and variables reach every command that checks."""
+
+import contractlang
+from tests.helpers import cli, write
+from tests.judging.conftest import RUBRIC, TALK
+from tests.judging.server import verdict
+
+CONTRACT = RUBRIC + 'accept { require "careful": judge(careful) >= 0.7 }'
+
+
+def flags(server):
+    return "--judge-url", server.url, "--judge-model", "tiny", "--format", "json"
+
+
+def test_check_asks_once_and_then_needs_no_judge(server, tmp_path):
+    job = write(tmp_path, {"job.contract": CONTRACT, "run/events.jsonl": TALK}) / "job.contract"
+    server.script = verdict((1, "unsafe"))
+    assert cli("check", job, tmp_path / "run").code == 3
+    assert cli("check", job, tmp_path / "run", *flags(server)).code == 1
+    assert cli("check", job, tmp_path / "run").code == 1
+    assert len(server.requests) == 1
+
+
+def test_python_takes_the_judge_from_the_environment(server, tmp_path, monkeypatch):
+    job = write(tmp_path, {"job.contract": CONTRACT, "run/events.jsonl": TALK}) / "job.contract"
+    monkeypatch.setenv("CONTRACTLANG_JUDGE_URL", server.url)
+    monkeypatch.setenv("CONTRACTLANG_JUDGE_MODEL", "tiny")
+    assert contractlang.load(job).check(tmp_path / "run").verdict == "accepted"
+
+
+def test_stats_rates_corrections_only_on_request(server, tmp_path):
+    job = write(tmp_path, {"job.contract": CONTRACT, "runs/1/events.jsonl": TALK}) / "job.contract"
+    replies = [verdict(), verdict((2, "Sum it up")), verdict()]
+    server.script = lambda request: replies[len(server.requests) - 1]
+
+    def figures(*arguments):
+        [system] = cli("stats", job, tmp_path / "runs", *arguments).json()["systems"]
+        return system["accepted"], system["agency"]["correction_rate"]
+
+    assert figures(*flags(server)) == (1, None)
+    assert figures(*flags(server), "--correction-rate") == (1, 1)
+    assert figures("--format", "json") == (1, 1)
+    assert len(server.requests) == 3
