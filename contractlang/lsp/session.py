@@ -93,7 +93,7 @@ class Session(LanguageServer):
                 self._publish_or_complain(uri, file)
 
     def _publish_or_complain(self, uri: str, file: _OpenFile) -> None:
-        """A fault of ours must not leave old diagnostics standing, stop those of other files, or be told at each poll."""
+        """A fault of ours is told once an edit. It leaves no old diagnostics standing, and stops no other file."""
         if file.failed_version == file.version:
             return
         try:

@@ -1,5 +1,6 @@
 """Text to a tree. There is always a tree: what does not parse is left out of it, and reported."""
 
+import re
 from typing import Any, NamedTuple
 
 from lark import Token
@@ -15,6 +16,8 @@ from contractlang.syntax.grammar import accepted, lark_parser, spellings
 from contractlang.syntax.mistakes import explain
 from contractlang.syntax.scanner import Piece, scan
 
+_TEXT_AFTER_A_RETURN = re.compile(r"\r[^\S\n]*\S")
+
 
 class Parsed(NamedTuple):
     document: tree.Document
@@ -27,7 +30,7 @@ class Parsed(NamedTuple):
 
 def parse(file: SourceFile) -> Parsed:
     whole = Span(0, len(file.text))
-    diagnostics: list[Diagnostic] = []
+    diagnostics = _hidden_lines(file)
     try:
         document = Builder(file, diagnostics).build(lark_parser().parse(file.text, start="start"))
     except (UnexpectedInput, TooDeepError) as error:
@@ -35,12 +38,24 @@ def parse(file: SourceFile) -> Parsed:
     return Parsed(tree.Document(whole, document.header, document.items), diagnostics)
 
 
+def _hidden_lines(file: SourceFile) -> list[Diagnostic]:
+    """An editor starts a new line at a lone carriage return, but a comment runs on over it and would swallow rules."""
+    comments = (p for p in scan(file.text) if p.kind == "comment") if _TEXT_AFTER_A_RETURN.search(file.text) else ()
+    message = "this comment runs on past a lone carriage return, and hides what follows"
+    advice = "save the file with LF or CRLF line ends"
+    return [
+        Diagnostic("syntax", "error", file, Span(piece.span.start, piece.span.start + found.start()), message, advice)
+        for piece in comments
+        if (found := _TEXT_AFTER_A_RETURN.search(piece.text))
+    ]
+
+
 class _Recovery:
     """Parses each item alone, and within a faulty section each entry, so that one mistake hides no other."""
 
     def __init__(self, file: SourceFile) -> None:
         self._file = file
-        self._diagnostics: list[Diagnostic] = []
+        self._diagnostics = _hidden_lines(file)
 
     def parse(self, first_error: UnexpectedInput | TooDeepError) -> Parsed:
         pieces = [piece for piece in scan(self._file.text) if piece.kind != "comment"]

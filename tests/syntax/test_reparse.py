@@ -63,3 +63,9 @@ def test_a_dot_at_the_end_of_a_line_does_not_swallow_the_next_entry():
     parsed = parse(SourceFile("a", text))
     assert [found.to_dict()["line"] for found in parsed.diagnostics] == [3, 6]
     assert [entry.label.text for entry in parsed.document.entries()] == ["b"]
+
+
+@pytest.mark.parametrize(("line_end", "faults"), [("\r", 1), ("\r\n", 0), ("\r\r\n", 0)])
+def test_a_comment_cannot_hide_rules_behind_a_carriage_return(line_end, faults):
+    text = line_end.join(["policy p", "# Never push.", 'authority { deny command "git push" }'])
+    assert ["carriage return" in found.message for found in parse(SourceFile("a", text)).diagnostics] == [True] * faults
