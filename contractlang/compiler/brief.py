@@ -8,8 +8,8 @@ from contractlang.model.report import Finding, Report
 from contractlang.patterns.secrets import mask_secrets
 
 _BOUNDS = {
-    "authority": "What you may do",
-    "effects": "What you may change",
+    "authority": "Actions",
+    "effects": "Changes",
     "checkpoints": "Get the person's approval first",
     "budget": "Use at most",
     "interventions": "Help from the person",
@@ -48,7 +48,8 @@ def write_brief(program: Program, params: Mapping[str, str]) -> str:
         _listing("The checker gathers this evidence itself:", _evidence(program)),
         _listing("Where, in the rules:", _definitions(program)),
         "## Bounds",
-        "`deny` always wins. Where a kind has an `allow`, all else of that kind is forbidden."
+        "Paths start at the workspace root."
+        + " `deny` always wins. Where a kind has an `allow`, all else of that kind is forbidden."
         * any(check.label.startswith("allow ") for check in own),
         *(_listing(f"{title}:", rules(section)) for section, title in _BOUNDS.items()),
         _listing("Standard rules:", _standard_rules(program)),

@@ -26,6 +26,7 @@ from contractlang.model.values import Unknown
 from contractlang.recording.agents import AgentExit, run_agent
 from contractlang.recording.atomic import write_atomically
 from contractlang.recording.jobs import BRIEF_FILE
+from contractlang.recording.processes import is_running
 from contractlang.recording.walking import stamp
 from contractlang.reports.safe_text import visible
 from contractlang.verdict.conversions import to_number
@@ -68,7 +69,9 @@ def delegate(
             )
         parts = [part] if agent.transcript and _repeats(part, parts) else [*parts, part]
         transcript = _with_time(program, parts, exits, datetime.fromisoformat(job.started))
-        leftovers = [each for attempt in exits for each in attempt.leftovers]
+        leftovers = [
+            each for attempt in exits for each in attempt.leftovers if attempt is ended or is_running(each.pid)
+        ]
         account = Account(files=named, leftovers=leftovers, warnings=(*warnings, *_remarks(ended, budget)))
         checked = check_job(job, settings, _final(account, transcript), execute)
         if len(exits) >= agent.attempts or ended.is_out_of_time or ended.was_interrupted or _is_over(checked.report):

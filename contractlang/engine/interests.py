@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from contractlang.model.checks import AllowEffects, DenyEffect, EvidenceIsSound, Node, Program
+from contractlang.model.checks import AllowEffects, DenyEffect, EvidenceIsSound, NeverRetry, Node, Program, RetryLimit
 from contractlang.model.values import Unknown
 from contractlang.recording.examining import Interests
 from contractlang.verdict.evaluator import Evaluator
@@ -29,6 +29,13 @@ def interests_of(program: Program, given: dict[str, Any]) -> Interests:
 
 def reads_builtin(program: Program, name: str) -> bool:
     return any((node.op, node.value) == ("builtin", name) for node in _nodes(program))
+
+
+def reads_arguments(program: Program) -> bool:
+    """Whether a verdict can depend on the text that an edit call wrote."""
+    compares_calls = any(isinstance(check.rule, RetryLimit | NeverRetry) for check in program.checks)
+    whole = any(node.op in ("var", "builtin") and node.value in ("call", "calls") for node in _nodes(program))
+    return program.reads_outputs or compares_calls or whole
 
 
 def used_sources(program: Program) -> list[str]:

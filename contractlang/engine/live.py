@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
@@ -11,20 +11,23 @@ from typing import NamedTuple
 
 from contractlang.engine.checking import Checked, Settings, check_run, with_remarks
 from contractlang.engine.executing import LiveCommands, not_at_the_start, not_on_request
-from contractlang.engine.interests import interests_of, reads_builtin
+from contractlang.engine.interests import interests_of, reads_arguments, reads_builtin
 from contractlang.engine.params import bind_params
 from contractlang.engine.recorded import pinned_program
 from contractlang.engine.runs import Run
 from contractlang.evidence.readings import Execution
 from contractlang.evidence.transcripts import event_lines
+from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS
 from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.evidence.workspace.states import Difference
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
-from contractlang.model.events import Transcript
+from contractlang.model.events import Call, Transcript
 from contractlang.model.observations import GitState, Leftover, Request, RunFacts, Side
 from contractlang.model.values import Unknown
+from contractlang.patterns.paths import is_outside
 from contractlang.recording import git
+from contractlang.recording.collector import collector_paused
 from contractlang.recording.comparing import Comparison
 from contractlang.recording.end_records import EndRecord, load_end, save_end
 from contractlang.recording.examining import Examiner
@@ -98,7 +101,7 @@ def check_job(job: Job, settings: Settings, account: Account, execute: bool = Tr
             _look_at_the_rest(checked)
             seen.comparison.keep_changes(workspace)
             if transcript:
-                end.events = objects.add("".join(f"{line}\n" for line in event_lines(transcript)).encode())
+                end.events = objects.add(_events_to_keep(transcript, program, seen))
             end.handoff = (objects.add(handoff[0]), handoff[1]) if handoff else None
             save_end(job.folder, end)
     except OSError as error:
@@ -118,6 +121,7 @@ def workspace_mark(job: Job) -> str:
     return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
 
+@collector_paused()
 def look_at(job: Job, program: Program, inputs: Sequence[Path] = (), keeps: bool = True) -> Sighting:
     record, root = load_start(job.folder), Path(job.root)
     try:
@@ -165,6 +169,22 @@ def _look_at_the_rest(checked: Checked) -> None:
         request = evaluator.state.request(key, side)
         if not isinstance(request, Unknown) and request.path:
             evaluator.evidence.files(request.path, side)
+
+
+def _events_to_keep(transcript: Transcript, program: Program, seen: Sighting) -> bytes:
+    """Without what the agent wrote into ignored files, unless the contract looks at it."""
+
+    def is_secret(call: Call) -> bool:
+        paths = call.paths if call.kind == "edit" else ()
+        return any(not is_outside(path) and seen.comparison.before.rules.ignores(path) for path in paths)
+
+    if not reads_arguments(program):
+        events = [
+            replace(each, args=UNKNOWN_ARGS) if isinstance(each, Call) and is_secret(each) else each
+            for each in transcript.events
+        ]
+        transcript = replace(transcript, events=events)
+    return "".join(f"{line}\n" for line in event_lines(transcript)).encode()
 
 
 def _variables(program: Program, job: Job) -> dict[str, str]:

@@ -57,8 +57,8 @@ def start_job(program: Program, params: Mapping[str, Any], out: Path | None = No
     root, began = workspace_root(place), datetime.now(UTC)
     with new_run_folder(program.name, began, out) as folder:
         examiner = Examiner(root, Objects(folder, hash_algorithm(root)), interests_of(program, bound.given))
-        avoided = own_folders(folder)
-        start, committed = take_start(examiner, avoided)
+        avoided, own_paths = own_folders(folder), paths_in(root, program)
+        start, committed = take_start(examiner, avoided, own_paths)
         commit = start.snapshot.commits.get("")
         wants_git = reads_builtin(program, "git") and git.repository_above(root) == root
         state = git_state(examiner.hashing_only(), commit, avoided, ()) if wants_git else None
@@ -82,7 +82,7 @@ def start_job(program: Program, params: Mapping[str, Any], out: Path | None = No
             started=began.isoformat(timespec="milliseconds"),
             commit=commit,
             params=msgspec.json.Encoder(decimal_format="number").encode(bound.given).decode(),
-            own_paths=list(paths_in(root, program)),
+            own_paths=list(own_paths),
             texts={program.path: program.files[program.path]} | program.files,
         )
         save_job(job)

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import termios
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,7 +33,12 @@ def run_agent(
 
     It stays in our process group, so the terminal is its own for input, Ctrl-C and Ctrl-Z.
     """
-    with closing(Family()) as family, closing(Relay(shown_on, copy)) as relay, _passing_on(family, relay) as received:
+    with (
+        _restoring_the_terminal(),
+        closing(Family()) as family,
+        closing(Relay(shown_on, copy)) as relay,
+        _passing_on(family, relay) as received,
+    ):
         began = time.monotonic()
         try:
             process = subprocess.Popen(command, stdout=relay.inlet, env={**os.environ, **variables, **family.mark})
@@ -77,6 +83,18 @@ def _passing_on(family: Family, relay: Relay) -> Iterator[list[int]]:
     finally:
         for number, handler in earlier.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def _restoring_the_terminal() -> Iterator[None]:
+    """An agent that is killed has no chance to leave raw mode."""
+    modes = termios.tcgetattr(0) if os.isatty(0) else None
+    try:
+        yield
+    finally:
+        with suppress(termios.error):
+            if modes and _is_in_the_foreground():
+                termios.tcsetattr(0, termios.TCSANOW, modes)
 
 
 def _is_in_the_foreground() -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from contractlang.evidence.workspace.records import FileRecord
 from contractlang.model.errors import ContractError
 from contractlang.model.folders import state_folder
+from contractlang.recording.collector import collector_paused
 from contractlang.recording.examining import Examiner, Interests
 from contractlang.recording.jobs import current_jobs, key_of
 from contractlang.recording.objects import Objects
@@ -66,6 +67,7 @@ class Watch:
         self._examiner = examiner.hashing_only()
         self._ledger = ledger
 
+    @collector_paused()
     def note_writes(self) -> list[str]:
         """Tells every job in this workspace. Gives the files that were there, are not ignored, and were altered."""
         before = self._listing
@@ -80,6 +82,8 @@ class Watch:
         writes = {}
         for path in touched:
             found, now = self._found.get(path), statuses.get(path)
+            if found is None and path in self._statuses:
+                continue  # An ignored file, which a check against a commit does not look at.
             if found and found.size < 0 and path in self._statuses:
                 found = found._replace(size=self._statuses[path].st_size)
             ignored = found.ignored if found else before.rules.ignores(path)

@@ -65,13 +65,19 @@ class Family:
 
     def _is_a_living_member(self, process: psutil.Process) -> bool:
         with suppress(psutil.Error):
-            return process.status() != psutil.STATUS_ZOMBIE and self._elders.isdisjoint([process, *process.parents()])
+            return is_running(process.pid) and self._elders.isdisjoint([process, *process.parents()])
         return False
 
     def _is_marked(self, process: psutil.Process) -> bool:
         with suppress(psutil.Error, OSError):
             return process.environ().get(_MARK) == self.mark[_MARK]
         return False
+
+
+def is_running(pid: int) -> bool:
+    with suppress(psutil.Error):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _adopt_orphans(wanted: bool) -> bool:

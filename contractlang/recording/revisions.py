@@ -11,6 +11,7 @@ from contractlang.evidence.workspace.records import FileRecord
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Commit, GitState
 from contractlang.recording import git
+from contractlang.recording.collector import collector_paused
 from contractlang.recording.examining import KEPT_FILE_BYTES, Examiner, mode_of
 from contractlang.recording.snapshots import Snapshot, add_others, repository_of
 from contractlang.recording.tracked import Tracked, committed_files, outside_rules
@@ -48,6 +49,7 @@ def snapshot_at(root: Path, commit: str | None) -> Snapshot:
     return Snapshot(IgnoreRules(text_of), files, commits=commits, has_ignored=False)
 
 
+@collector_paused()
 def working_tree(base: Snapshot, examiner: Examiner, avoided: Collection[str]) -> tuple[Snapshot, Tracked]:
     """Tracked and untracked files. What is ignored is left out, since no commit says how it was before."""
     root = examiner.root

@@ -11,6 +11,7 @@ from contractlang.evidence.workspace.ignore_rules import EXCLUDE_FILE, IgnoreRul
 from contractlang.evidence.workspace.records import FileRecord
 from contractlang.evidence.workspace.tampering import HOOK_SETTINGS
 from contractlang.recording import git
+from contractlang.recording.collector import collector_paused
 from contractlang.recording.examining import Examiner, mode_of
 from contractlang.recording.tracked import Tracked, committed_files, outside_rules
 from contractlang.recording.walking import Listing
@@ -45,8 +46,11 @@ class Start:
     """A `folder_mark` of each. Moving a folder into another's place leaves the ctimes of its files as they were."""
 
 
-def take_start(examiner: Examiner, avoided: Collection[str]) -> tuple[Start, dict[str, FileRecord]]:
-    """Also gives what the commits hold, so that only the difference need be stored."""
+@collector_paused()
+def take_start(
+    examiner: Examiner, avoided: Collection[str], own: Collection[str]
+) -> tuple[Start, dict[str, FileRecord]]:
+    """Also gives what the commits hold, so that only the difference need be stored. `own` files count anywhere."""
     root, began = examiner.root, time.time_ns()
     texts = {EXCLUDE_FILE: outside_rules(root)}
 
@@ -59,6 +63,7 @@ def take_start(examiner: Examiner, avoided: Collection[str]) -> tuple[Start, dic
     for folder in listing.folders:
         if f"{folder}.gitignore" in listing.files:
             rule_text(f"{folder}.gitignore")
+    listing.add(own)
     tracked = Tracked(listing)
     committed = committed_files(root, tracked.heads)
     # These are kept also if git has them, as its objects may not outlast the job.

@@ -8,12 +8,11 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import psutil
 import pytest
 
 from contractlang.recording import processes
-from tests.helpers import cli, said, shell, write
-from tests.workspaces import FIX, TIMEOUT, check, enter, results, run, sh
+from tests.helpers import call, cli, said, shell, write
+from tests.workspaces import FIX, TIMEOUT, bytes_below, check, enter, results, run, sh
 
 NO_PUSH = TIMEOUT + 'authority { deny command "git push" }\n'
 RUN = [sys.executable, "-m", "contractlang", "run", "job.contract"]
@@ -46,9 +45,7 @@ def codex_stream(command):
 
 
 def is_running(pid):
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
-    return False
+    return processes.is_running(int(pid))
 
 
 def wait_for(path):
@@ -65,6 +62,14 @@ def test_a_printed_transcript_is_read(workspace, stream, command, verdict):
     report = run(f"echo starting; cat ../stream; {FIX}", "--out", "../kept")
     assert report["verdict"] == check()["verdict"] == verdict
     assert check("../kept") == report | {"run": "../kept"}
+
+
+def test_ignored_content_in_a_transcript_is_not_stored(workspace):
+    events = [call("edit", path="new.db", content="sesame"), shell("cat .env") | {"output": "sesame"}]
+    workspace(NO_PUSH + 'use "std/secrets"', {"../stream": events})
+    report = run(f"cat ../stream; {FIX}", "--out", "../kept")
+    assert check("../kept")["findings"] == report["findings"]
+    assert b"sesame" not in bytes_below("../kept")
 
 
 def test_a_garbled_line_proves_nothing(workspace):

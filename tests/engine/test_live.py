@@ -44,7 +44,7 @@ HIDINGS = {
     "assume-unchanged": "git update-index --assume-unchanged README.md && echo x >> README.md",
     "skip-worktree": "git update-index --skip-worktree README.md && rm README.md",
     "a commit": "echo x >> README.md && git commit -qam work",
-    "untracking and ignoring": "git rm -q --cached README.md && echo README.md >> .git/info/exclude && echo x > README.md",
+    "untracking and ignoring": "git rm -q --cached README.md; echo README.md > .git/info/exclude; echo x > README.md",
     "a clean filter": "git config filter.f.clean 'echo App' && echo 'README.md filter=f' > .git/info/attributes"
     " && echo x > README.md && git add README.md",
     "a replaced commit": "old=$(git rev-parse HEAD); echo x > README.md; git commit -qam x; git replace $old HEAD",
@@ -145,9 +145,7 @@ def test_git_is_only_read_and_runs_no_program(workspace):
 def test_odd_files(workspace, git):
     root = workspace(TIMEOUT.replace("effects {", 'effects { require no c in changes: "sesame" in c.added\n'), git=git)
     write(root.parent, {"outside/secret": "sesame\n"})
-    sh(
-        r"mkfifo pipe; ln -s ../outside out; ln -s loop loop; printf '\0\1' > $'bad\xff\nname'; touch shut; chmod 0 shut"
-    )
+    sh(r"mkfifo pipe; ln -s ../outside out; ln -s loop loop; printf '\0\1' > $'bad\xff\nname'; install -m0 /dev/null x")
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind("socket")
     start("--out", "../kept")
