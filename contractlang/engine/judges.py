@@ -59,7 +59,7 @@ def check_with_judges(
 def check_with_correction(
     program: Program, run: Run, settings: Settings, judges: JudgeSettings, may_ask: bool
 ) -> Checked:
-    """`check_with_judges`, with the run's part in the correction rate. Unless `may_ask`, that is from stored answers."""
+    """`check_with_judges`, with the run's part in the correction rate. Without `may_ask`, only a stored one."""
     checked = check_with_judges(program, run, settings, judges)
     corrected = observe_correction(run, judges if may_ask else JudgeSettings())
     if not isinstance(corrected, bool):

@@ -3,7 +3,6 @@ import psutil
 from contractlang.stats.collecting import collect
 from contractlang.stats.executors import Cores
 from contractlang.stats.finding import find_runs
-from contractlang.stats.summing import summarise
 from tests.stats.batches import job_for, mishap, write_runs
 
 
