@@ -46,7 +46,7 @@ def check_base(
     given = bind_params(program, {}, settings.params, contract).given
     objects = Objects(Path(cleanup.enter_context(tempfile.TemporaryDirectory())), hash_algorithm(root))
     examiner, avoided = Examiner(root, objects, interests_of(program, given)), own_folders(None)
-    before = snapshot_at(root, base)
+    before = snapshot_at(root, base, is_past=True)
     after, tracked = working_tree(before, examiner, avoided)
     watch = Watch(after, examiner, workspace_ledger(root))
 
@@ -114,4 +114,5 @@ class _RevisionSources(FileSources):
                 return content
         committed = snapshot_at(self._root, self._commit)
         submodule = repository_of(inner, committed.commits, self._root)
-        return git.blob(submodule, committed.files[inner].id) if submodule and inner in committed.files else None
+        found = committed.files.get(inner)
+        return git.blob(submodule, found.id) if submodule and found and found.mode != "link" else None

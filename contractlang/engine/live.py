@@ -132,7 +132,7 @@ def look_at(job: Job, program: Program, inputs: Sequence[Path] = (), keeps: bool
             message, help=f"bring it back, as from a remote ({str(error).partition(': ')[2]})"
         ) from None
     examiner = Examiner(root, Objects(job.folder, record.algorithm), interests_of(program, job.given()), keeps)
-    after = take_later(start, examiner, own_folders(job.folder))
+    after = take_later(start, examiner, _avoided(job, record))
     watch = Watch(after, examiner, job.folder / LEDGER_FILE)
     own_writes = undo_own_writes(after, job.folder / LEDGER_FILE)
     comparison = Comparison(start.snapshot, after, examiner)
@@ -155,7 +155,7 @@ def _git_states(job: Job, program: Program, seen: Sighting) -> dict[Side, GitSta
     if seen.start.git is None or not reads_builtin(program, "git"):
         return {}
     try:
-        now = git_state(seen.examiner.hashing_only(), job.commit, own_folders(job.folder), seen.own_writes)
+        now = git_state(seen.examiner.hashing_only(), job.commit, _avoided(job, seen.start), seen.own_writes)
     except git.GitError:
         return {"before": seen.start.git}
     return {"before": seen.start.git, "after": now}
@@ -185,6 +185,10 @@ def _events_to_keep(transcript: Transcript, program: Program, seen: Sighting) ->
         ]
         transcript = replace(transcript, events=events)
     return "".join(f"{line}\n" for line in event_lines(transcript)).encode()
+
+
+def _avoided(job: Job, start: StartRecord) -> set[str]:
+    return {*start.avoided, *own_folders(job.folder)}
 
 
 def _variables(program: Program, job: Job) -> dict[str, str]:

@@ -14,6 +14,7 @@ from contractlang.model.checks import Program
 from contractlang.model.observations import Request
 from contractlang.model.values import Table, Unknown
 from contractlang.patterns.secrets import mask_secrets
+from contractlang.recording import git
 from contractlang.recording.commands import execute
 from contractlang.recording.jobs import Job
 from contractlang.verdict.evaluator import Evaluator
@@ -31,6 +32,8 @@ def roll_back(job: Job, checked: Checked) -> Checked:
     request = Request("rollback", "run", command=program.rollback.command, timeout=program.rollback.timeout)
     result = execute(request, Path(job.root), variables)
     different = [*_changed_files(job, program), *_changed_tables(job, checked.evaluator, variables)]
+    if job.commit and _head(job) != job.commit:
+        different.append("`HEAD` has moved")
     more = f" and {len(different) - _MOST_NAMED} more" * (len(different) > _MOST_NAMED)
     state = f"is not back: {', '.join(different[:_MOST_NAMED])}{more}" if different else "is back"
     remark = mask_secrets(f"{_outcome(result)}; the starting state {state}")
@@ -44,6 +47,13 @@ def _outcome(result: Execution | Unknown) -> str:
     if isinstance(result, Unknown):
         return result.reason
     return f"the rollback exited with {result.exit}{last_words(result)}" if result.exit else "the rollback ran"
+
+
+def _head(job: Job) -> str | None:
+    try:
+        return git.find_commit(Path(job.root), "HEAD")
+    except git.GitError:
+        return None
 
 
 def _changed_files(job: Job, program: Program) -> list[str]:

@@ -63,6 +63,7 @@ def start_job(program: Program, params: Mapping[str, Any], out: Path | None = No
         wants_git = reads_builtin(program, "git") and git.repository_above(root) == root
         state = git_state(examiner.hashing_only(), commit, avoided, ()) if wants_git else None
         record = record_of(start, committed, examiner.objects.algorithm, state)
+        record.avoided = sorted(place for place in avoided if Path(place).is_relative_to(root))
         run = Run(str(folder), workspace=Comparison(start.snapshot, None, examiner).workspace(None))
         run.git = {"before": state} if state else {}
         with LiveCommands(root, Watch(start.snapshot, examiner, folder / LEDGER_FILE)) as commands:

@@ -8,27 +8,27 @@ from contractlang.evidence.workspace.ignore_rules import DEPENDENCY_FOLDERS
 from contractlang.recording import git
 from contractlang.recording.snapshots import Snapshot, repository_of
 
-_BATCH = 500
-
 
 def check_out(snapshot: Snapshot, root: Path, target: Path) -> None:
     """Unlike git's own checkout, this runs no filter. Installed dependencies are linked in, since tests need them."""
-    by_repository: dict[Path | None, list[str]] = {}
+    paths: dict[Path, dict[str, list[str]]] = {}
     for path, record in snapshot.files.items():
         if record.mode != "special" and not {"", "..", ".git"} & {*path.lower().split("/")}:
-            by_repository.setdefault(repository_of(path, snapshot.commits, root), []).append(path)
+            repository = repository_of(path, snapshot.commits, root) or root
+            paths.setdefault(repository, {}).setdefault(record.id, []).append(path)
     links: dict[str, str] = {}
-    for repository, paths in by_repository.items():
-        for start in range(0, len(paths), _BATCH):
-            batch = paths[start : start + _BATCH]
-            contents = git.blobs(repository or root, [snapshot.files[path].id for path in batch])
-            for path, content in zip(batch, contents, strict=True):
+    for repository, by_id in paths.items():
+        for id, content in git.blobs(repository, list(by_id)):
+            for path in by_id.pop(id):
                 if snapshot.files[path].mode == "link":
                     links[path] = os.fsdecode(content)
                 else:
                     (target / path).parent.mkdir(parents=True, exist_ok=True)
                     (target / path).write_bytes(content)
                     (target / path).chmod(0o755 if snapshot.files[path].mode == "executable" else 0o644)
+        if by_id:
+            advice = "use a clone that is not partial"
+            raise git.GitError(f"{repository}: git does not have all the files of the base commit", help=advice)
     for folder in {os.path.dirname(path) for path in snapshot.files}:
         installed = (os.path.join(folder, name) for name in (*DEPENDENCY_FOLDERS, "venv"))
         links |= {path: str(root / path) for path in installed if path not in links and os.path.isdir(root / path)}

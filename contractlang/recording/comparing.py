@@ -23,9 +23,6 @@ from contractlang.recording.examining import KEPT_FILE_BYTES, Examiner
 from contractlang.recording.jobs import contract_place
 from contractlang.recording.snapshots import Snapshot, repository_of
 
-# Each of these costs a git process, so a run that rewrote more keeps only what its contract asks for.
-_MOST_FETCHED_UNASKED = 200
-
 
 class Comparison:
     """`after` is `None` while the job is only starting."""
@@ -52,6 +49,7 @@ class Comparison:
         return sorted(each for each in found if each.path not in given and not self._is_our_output(each.path))
 
     def workspace(self, differences: list[Difference] | None) -> RecordedWorkspace:
+        self._fetch(differences or [])
         snapshots: dict[Side, Snapshot | None] = {"before": self.before, "after": self.after}
         live: dict[Side, Witnessed] = {
             side: _Answers(snapshot, self, self._examiner) for side, snapshot in snapshots.items() if snapshot
@@ -63,11 +61,10 @@ class Comparison:
     @staticmethod
     def keep_changes(workspace: RecordedWorkspace) -> None:
         """Adds both sides of each change to the record, whether or not this contract looked at them."""
-        for place, (path, _) in enumerate(workspace.differences() or ()):
+        for path, _ in workspace.differences() or ():
             for state in filter(None, (workspace.state("before"), workspace.state("after"))):
                 with suppress(NotRecordedError, Unreadable):
-                    is_at_hand = state is workspace.state("after") or place < _MOST_FETCHED_UNASKED
-                    entry = state.entry(path) if is_at_hand else None
+                    entry = state.entry(path)
                     if entry and entry.link_target is None and entry.size <= KEPT_FILE_BYTES:
                         state.local_path(path)
 
@@ -97,6 +94,18 @@ class Comparison:
             return record._replace(size=int(record.id != self._objects.id_of(b"")))
         target = os.fsdecode(local.read_bytes()) if record.mode == "link" else None
         return record._replace(size=local.stat().st_size, target=target)
+
+    def _fetch(self, differences: list[Difference]) -> None:
+        """The earlier contents of all changed files at once, since asking git for each takes a process."""
+        wanted: dict[Path | None, set[str]] = {}
+        for path, _ in differences:
+            was = self.before.files.get(path)
+            if was and not was.ignored and was.id.isalnum() and self._objects.find(was.id) is None:
+                wanted.setdefault(repository_of(path, self.before.commits, self._examiner.root), set()).add(was.id)
+        for repository, ids in wanted.items():
+            with suppress(git.GitError):
+                for _, content in git.blobs(repository, ids, KEPT_FILE_BYTES) if repository else ():
+                    self._objects.add(content)
 
     def _status_if_unchanged(self, path: str, id: str) -> os.stat_result | None:
         latest = self.after or self.before

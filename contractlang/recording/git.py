@@ -11,6 +11,7 @@ from typing import NamedTuple
 from contractlang.model.errors import ContractError
 
 SUBMODULE_MODE = "160000"
+_BATCH_BYTES = 64 * 1024 * 1024
 _SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.commitGraph=false", "protocol.allow=never")
 _VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 # A git hook that calls us has these set, for a repository that need not be the workspace.
@@ -85,6 +86,10 @@ def commit_of(root: Path, revision: str) -> str:
     raise ContractError(f"{root}: git knows no revision `{revision}`", help="in a shallow clone, fetch it first")
 
 
+def commit_time(root: Path, commit: str) -> int:
+    return int(git_text(root, "rev-list", "--timestamp", "--max-count=1", commit, "--").split()[0])
+
+
 def blob(root: Path, name: str) -> bytes | None:
     """`name` is an id, or `commit:path`. A link is followed for as long as it stays in the commit."""
     if "\n" in name:
@@ -94,13 +99,21 @@ def blob(root: Path, name: str) -> bytes | None:
     return content[:-1] if re.fullmatch(rb"[0-9a-f]+ blob \d+", header) else None
 
 
-def blobs(root: Path, ids: Sequence[str]) -> Iterator[bytes]:
-    answers = io.BytesIO(git(root, "cat-file", "--batch", given="".join(f"{id}\n" for id in ids).encode()))
-    for id in ids:
-        size = answers.readline().split()[-1]
-        if not size.isdigit():
-            raise GitError(f"{root}: git does not have the object {id}", help="use a clone that is not partial")
-        yield answers.read(int(size) + 1)[:-1]
+def blobs(root: Path, ids: Collection[str], most_bytes: int | None = None) -> Iterator[tuple[str, bytes]]:
+    """Each of these that git has and that is not too large, with its content. Few processes are started."""
+    listing = git(root, "cat-file", "--batch-check", given="".join(f"{id}\n" for id in ids).encode()).decode()
+    batches: list[list[tuple[str, int]]] = [[]]
+    filled = 0
+    for id, size in ((id, int(size)) for id, size in re.findall(r"(?m)^(\w+) blob (\d+)$", listing)):
+        if most_bytes is None or size <= most_bytes:
+            if (filled := filled + size) > _BATCH_BYTES:
+                batches, filled = [*batches, []], size
+            batches[-1].append((id, size))
+    for batch in filter(None, batches):
+        answers = io.BytesIO(git(root, "cat-file", "--batch", given="".join(f"{id}\n" for id, _ in batch).encode()))
+        for id, size in batch:
+            answers.readline()
+            yield id, answers.read(size + 1)[:-1]
 
 
 def tree_entries(root: Path, commit: str) -> list[tuple[str, str, str]]:
@@ -133,9 +146,10 @@ def own_file(root: Path, name: str) -> Path:
     return root / git_text(root, "rev-parse", "--git-path", name)
 
 
-def settings_of(root: Path) -> dict[str, str]:
+def settings_of(root: Path, scope: Sequence[str] = ()) -> dict[str, str]:
     """The `core` settings, by their names in lower case."""
-    pairs = (entry.partition("\n") for entry in git_text(root, "config", "-z", "--get-regexp", r"^core\.").split("\0"))
+    listing = git_text(root, "config", *scope, "--includes", "-z", "--get-regexp", r"^core\.")
+    pairs = (entry.partition("\n") for entry in listing.split("\0"))
     return {name.removeprefix("core."): value if has_value else "true" for name, has_value, value in pairs}
 
 

@@ -26,8 +26,11 @@ def merge_base(root: Path, revision: str) -> str:
     return base
 
 
-def snapshot_at(root: Path, commit: str | None) -> Snapshot:
-    """With the submodules that are checked out, each at the commit that this one names."""
+def snapshot_at(root: Path, commit: str | None, is_past: bool = False) -> Snapshot:
+    """With the submodules that are checked out, each at the commit that this one names.
+
+    If it `is_past`, ignore rules that may have been added since are not used.
+    """
     commits: dict[str, str] = {}
     files: dict[str, FileRecord] = {}
     pending = [("", commit)] if commit else []
@@ -41,7 +44,7 @@ def snapshot_at(root: Path, commit: str | None) -> Snapshot:
 
     def text_of(path: str) -> str | None:
         if path == EXCLUDE_FILE:
-            return outside_rules(root)
+            return outside_rules(root, commit if is_past else None)
         repository = repository_of(path, commits, root) if path in files else None
         content = repository and git.blob(repository, files[path].id)
         return os.fsdecode(content).removeprefix("\ufeff") if content else None

@@ -1,6 +1,6 @@
 """A starting state on disk, as its difference from the commits that it began at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from contractlang.evidence.workspace.ignore_rules import IgnoreRules
@@ -28,6 +28,8 @@ class StartRecord:
     folders: list[str]
     git: GitState | None
     executions: dict[str, StoredExecution]
+    avoided: list[str] = field(default_factory=list)
+    """The folders of recorded runs that lie in the workspace."""
 
 
 def record_of(start: Start, committed: dict[str, FileRecord], algorithm: str, git: GitState | None) -> StartRecord:

@@ -90,10 +90,16 @@ def hash_algorithm(root: Path) -> str:
     return "sha256" if is_newer else "sha1"
 
 
-def outside_rules(root: Path) -> str | None:
-    """The ignore rules that lie outside the working tree: the user's own, and then the repository's."""
+def outside_rules(root: Path, as_of: str | None = None) -> str | None:
+    """The ignore rules that lie outside the working tree: the user's own, and then the repository's.
+
+    Nothing records what they were at the commit `as_of`, so the repository's count only if they are older than it.
+    """
     if not (root / ".git").exists():
         return None
-    files = git.user_file(git.settings_of(root), "excludesfile", "ignore"), git.own_file(root, "info/exclude")
+    settings = git.settings_of(root, ["--global"] if as_of else [])
+    files = [git.user_file(settings, "excludesfile", "ignore"), git.own_file(root, "info/exclude")]
+    if as_of and files[1].exists() and files[1].stat().st_ctime >= git.commit_time(root, as_of):
+        files.pop()
     readable = (root / file for file in files if os.path.isfile(root / file) and os.access(root / file, os.R_OK))
     return "\n".join(os.fsdecode(file.read_bytes()) for file in readable)

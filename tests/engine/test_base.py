@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from contractlang.recording.git import file_at_revision
-from tests.helpers import cli
+from tests.helpers import cli, write
 from tests.workspaces import FIX, TIMEOUT, breaches, check, enter, results, sh
 
 
@@ -35,6 +35,14 @@ def test_the_index_hides_nothing(workspace, hiding):
     workspace()
     sh(hiding)
     assert list(breaches(check("--base", "main"))) == ["README.md"]
+
+
+def test_ignore_rules_that_are_newer_than_the_base_hide_nothing(workspace, scratch_home):
+    workspace()
+    write(scratch_home, {".config/git/ignore": "*.swp"})
+    sh("touch a b c d.swp; echo a > .git/info/exclude; echo b >> .gitignore")
+    sh("echo c > ../more; git config core.excludesFile ../more")
+    assert set(breaches(check("--base", "main"))) == {"a", "b", "c", ".gitignore"}
 
 
 def test_a_sparse_checkout_deletes_nothing(workspace):

@@ -137,6 +137,12 @@ def test_a_rollback_runs_only_on_request(workspace, undo, state):
     assert report["verdict"] == check("../kept")["verdict"] == "rejected"
 
 
+def test_a_rollback_that_leaves_a_commit_is_not_whole(workspace):
+    workspace(TIMEOUT + 'recovery { rollback run "git checkout -q HEAD~ -- ." }')
+    report = run("echo x > README.md; git commit -qam x", "--rollback")
+    assert report["warnings"][-1].endswith("is not back: `HEAD` has moved")
+
+
 def test_a_rollback_is_held_against_tables_from_commands(workspace):
     contract = TIMEOUT.replace("evidence {", 'evidence { rows = table from run "cat ../rows.csv" key id ')
     workspace(contract + 'recovery { rollback run "true" }', {"../rows.csv": "id\n1\n"})

@@ -67,6 +67,11 @@ def test_a_later_check_leaves_the_record_of_a_run_alone(workspace):
     assert (check()["verdict"], check("../kept")["verdict"]) == ("accepted", "rejected")
 
 
+def test_runs_may_be_kept_in_the_workspace(workspace):
+    workspace()
+    assert [run(FIX, "--out", f"runs/{number}")["verdict"] for number in (1, 2)] == ["accepted"] * 2
+
+
 def test_the_store_does_not_grow_with_the_repository(workspace, monkeypatch):
     monkeypatch.setattr(start_records, "LISTED_FILES", 100)
     workspace(files={f"lib/{number}.py": f"{number}\n" * 50 for number in range(500)})
