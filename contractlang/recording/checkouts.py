@@ -23,9 +23,7 @@ def check_out(snapshot: Snapshot, root: Path, target: Path) -> None:
                 if snapshot.files[path].mode == "link":
                     links[path] = os.fsdecode(content)
                 else:
-                    (target / path).parent.mkdir(parents=True, exist_ok=True)
-                    (target / path).write_bytes(content)
-                    (target / path).chmod(0o755 if snapshot.files[path].mode == "executable" else 0o644)
+                    _write(f"{target}/{path}", content, 0o777 if snapshot.files[path].mode == "executable" else 0o666)
         if by_id:
             advice = "use a clone that is not partial"
             raise git.GitError(f"{repository}: git does not have all the files of the base commit", help=advice)
@@ -38,3 +36,14 @@ def check_out(snapshot: Snapshot, root: Path, target: Path) -> None:
     for path, leads_to in links.items():
         with suppress(FileExistsError):
             (target / path).symlink_to(leads_to)
+
+
+def _write(path: str, content: bytes, mode: int) -> None:
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+    try:
+        handle = os.open(path, flags, mode)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path))
+        handle = os.open(path, flags, mode)
+    with open(handle, "wb") as file:
+        file.write(content)

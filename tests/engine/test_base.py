@@ -61,8 +61,9 @@ def test_a_new_contract_is_no_change_and_is_not_pinned(workspace):
 
 
 def test_old_commands_run_in_a_copy_of_the_commit(workspace):
-    workspace(TIMEOUT + 'outcome { require "was not": not old(fixed).ok }')
-    sh(FIX)
+    contract = TIMEOUT.replace("grep -q 1800 src/app.py", "./link") + 'outcome { require "was not": not old(fixed).ok }'
+    workspace(contract, {"bin/in/test": "#!/bin/sh\ngrep -q 1800 src/app.py"})
+    sh(f"chmod +x bin/in/test; ln -s bin/in/test link; git add -A; git commit -qm script; {FIX}")
     assert check("--base", "main")["verdict"] == "accepted"
     assert results(check("--base", "main", "--no-execute"))["was not"] == "unknown"
 
