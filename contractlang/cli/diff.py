@@ -1,7 +1,7 @@
 """`contract diff`."""
 
 import sys
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -9,6 +9,9 @@ from contractlang.cli.options import Output
 from contractlang.cli.output import emit
 from contractlang.model.errors import ContractError
 from contractlang.model.suggest import did_you_mean
+
+if TYPE_CHECKING:
+    from contractlang.analysis.diff.results import Comparison
 
 # What cannot be proved may be either.
 _TRIPPED_BY = {"looser": ("looser", "mixed"), "tighter": ("tighter", "mixed"), "mixed": ("mixed",), "version": ()}
@@ -34,7 +37,7 @@ def command(
     from contractlang.reports import contract_changes
     from contractlang.reports.page import Page
 
-    gates = _gates(fail_on or [])
+    gates = gates_from(fail_on or [])
     if len(files) != (2 if base is None else 1):
         advice = "write `contract diff OLD NEW` or `contract diff FILE --base REV`"
         raise ContractError("`diff` takes two files, or one file and `--base`", help=advice)
@@ -44,11 +47,15 @@ def command(
     else:
         render = contract_changes.render_json if format == "json" else contract_changes.render_markdown
         emit(render(comparison), output)
+    raise typer.Exit(int(trips(comparison, gates)))
+
+
+def trips(comparison: "Comparison", gates: list[str]) -> bool:
     is_tripped = any(comparison.change in _TRIPPED_BY[gate] for gate in gates)
-    raise typer.Exit(int(is_tripped or ("version" in gates and not comparison.version_is_enough)))
+    return is_tripped or ("version" in gates and not comparison.version_is_enough)
 
 
-def _gates(written: list[str]) -> list[str]:
+def gates_from(written: list[str]) -> list[str]:
     """An empty word is an error, since an unset variable in a CI script must not open the gate."""
     gates = [word.strip() for words in written for word in words.split(",")]
     for gate in gates:

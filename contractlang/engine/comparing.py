@@ -38,6 +38,10 @@ def compare_with_revision(path: str, revision: str) -> Comparison:
     return _compare(old, new)
 
 
+def checks_at_revision(path: str, revision: str) -> Program:
+    return compile_file(path, _SourcesAtRevision(path, revision))
+
+
 def _alone(path: str, change: str, message: str, new: Program | None = None) -> Comparison:
     name = new.name if new else Path(path).stem
     only = Change(change, None, name, message, Place(path, 1, ""))

@@ -1,0 +1,84 @@
+"""Running action.yml's steps as GitHub would, and docs/teams.md as a reader would."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from ruamel.yaml import YAML
+
+from tests.helpers import ROOT, write
+
+ACTION = YAML(typ="safe").load(ROOT / "action.yml")
+PAGE = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/teams.md").read_text(), re.MULTILINE | re.DOTALL)
+GIT_SETTINGS = {".gitconfig": "[user]\nname = t\nemail = t@example.com\n"}
+
+
+class Job(NamedTuple):
+    code: int
+    log: str
+    summary: str
+    outputs: dict
+
+    @property
+    def answers(self):
+        return self.code, self.outputs["change"], self.outputs["verdict"]
+
+
+def run_action(inputs=None, execute=None, **variables):
+    """Runs the last step in the current folder. `execute` takes that step, and gives its exit code and log."""
+    defaults = {name: "" if "${{" in each["default"] else each["default"] for name, each in ACTION["inputs"].items()}
+    assert (inputs or {}).keys() <= defaults.keys()
+    values, step = defaults | (inputs or {}), ACTION["runs"]["steps"][-1]
+    with tempfile.TemporaryDirectory() as temp:
+        files = {name: Path(temp, name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+        environment = {
+            **{name: values[re.fullmatch(r"\${{ inputs\.(\S+) }}", value)[1]] for name, value in step["env"].items()},
+            **{name: str(path) for name, path in files.items()},
+            "GITHUB_EVENT_NAME": "pull_request",
+            "GITHUB_BASE_REF": "main",
+            "GITHUB_ACTION_PATH": str(ROOT),
+            "RUNNER_TEMP": temp,
+            **variables,
+        }
+        code, log = (execute or in_a_shell)(step, environment)
+        outputs, summary = (path.read_text() for path in files.values())
+    return Job(code, log, summary, dict(line.split("=") for line in outputs.splitlines()))
+
+
+def in_a_shell(step, environment):
+    """Unless the install step has run, this interpreter stands in for what it makes."""
+    python = Path(environment["RUNNER_TEMP"], "contractlang/bin/python")
+    if not python.exists():
+        write(python.parent, {"python": f'#!/bin/sh\nexec "{sys.executable}" "$@"\n'})
+        python.chmod(0o755)
+    return bash(step["run"], environment)
+
+
+def bash(script, environment=None):
+    command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    done = subprocess.run(command, env=os.environ | (environment or {}), **streams)
+    return done.returncode, done.stdout
+
+
+def page_files():
+    """The YAML blocks that open with their file's name."""
+    return {text.split()[1]: text for language, text in PAGE if language == "yaml" and text.startswith("# ")}
+
+
+def check_out_pull_request(origin, branch, folder, depth=1):
+    """As actions/checkout does: only the merge commit that the server made, with no branch."""
+    code, log = bash(f"""
+        git clone --quiet "{origin}" "{folder}.merge" && cd "{folder}.merge"
+        git switch --quiet --detach origin/main && git merge --quiet --no-ff -m Merge "origin/{branch}"
+        git push --quiet --force origin HEAD:refs/pull/1/merge
+        git init --quiet "{folder}" && cd "{folder}" && git remote add origin "file://{origin}"
+        git fetch --quiet --depth={depth} origin +refs/pull/1/merge:refs/remotes/pull/1/merge
+        git switch --quiet --detach refs/remotes/pull/1/merge
+    """)
+    assert code == 0, log
+    return folder
