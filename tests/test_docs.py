@@ -55,3 +55,10 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_readme_shows_the_real_report(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    readme = ROOT / "README.md"
+    arguments = blocks(readme, "sh")[0].rpartition("bin/contract ")[2].split()
+    assert cli(*arguments).out.startswith(blocks(readme, "text")[0].removesuffix("…\n"))
