@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import PurePosixPath
 from typing import Any
@@ -24,15 +25,12 @@ _TOML_LINE = re.compile(r"""^[ \t]*[\w."'-]+[ \t]*=""", re.MULTILINE)
 
 def parse_document(data: bytes, name: str) -> Any:
     """The value in a file. Its format follows from the extension of `name`, else from the content."""
-    try:
+    with suppress(MemoryError):
         return parse_text(decode_text(data, name), name, FORMATS.get(PurePosixPath(name).suffix.lower()))
-    except MemoryError:
-        raise limits.out_of_memory(name) from None
+    raise limits.out_of_memory(name)
 
 
 def parse_text(text: str, name: str, format: str | None) -> Any:
-    if "\n" not in text:
-        text = text.replace("\r", "\n")
     if format == "jsonl":
         return [value for _, value in json_lines(text, name)]
     if not text or text.isspace():
@@ -132,6 +130,10 @@ def _parse_toml(text: str, name: str) -> Any:
         value = tomllib.loads(text, parse_float=lambda number: number if number[-1] in "fn" else Decimal(number))
     except (ValueError, ArithmeticError) as error:
         cause = str(error)
+        if text.lstrip().startswith("```"):
+            cause = "a Markdown fence does not belong in the file"
+        elif re.search("=\u00a0|\u00a0=", text):
+            cause += "; a no-break space stands beside a `=`, where TOML needs an ordinary one"
         raise Unreadable(f"invalid TOML: {cause[:1].lower()}{cause[1:]}", name) from None
     except RecursionError:
         raise limits.too_deep(name) from None

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from contractlang.evidence import limits
@@ -26,10 +27,11 @@ def read_suite(reports: Sequence[tuple[str, bytes]], exit: int | None = None) ->
     cases: dict[str, Case] = {}
     failed_without_case = 0
     for name, data in reports:
-        try:
+        with suppress(MemoryError):
             failed_without_case += _collect(_parse(data, name), cases, name)[1]
-        except MemoryError:
-            raise limits.out_of_memory(name) from None
+            continue
+        cases.clear()
+        raise limits.out_of_memory(name)
     counts = Counter(case.status for case in cases.values())
     return Suite(
         list(cases.values()), counts["passed"], counts["failed"] + failed_without_case, counts["skipped"], exit
@@ -103,16 +105,20 @@ def _parse(data: bytes, name: str) -> Element:
 
 
 class _Tree(TreeBuilder):
-    """Drops namespaces and captured output, and bounds the depth."""
+    """Drops namespaces and captured output, and bounds the depth and size."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self._name = name
         self._open: list[str] = []
+        self._elements = 0
 
     def start(self, tag: str, attributes: dict[str, str], /) -> Element:
         if len(self._open) == limits.NESTING:
             raise limits.too_deep(self._name)
+        self._elements += 1
+        if self._elements > limits.XML_ELEMENTS:
+            raise limits.exceeded(self._name, f"{limits.XML_ELEMENTS:,} XML elements in a test report")
         self._open.append(tag.rpartition("}")[2])
         return super().start(self._open[-1], attributes)
 

@@ -1,5 +1,7 @@
 """How much the readers take. Each limit is well above real use, and is listed in `docs/files.md`."""
 
+import gc
+
 from contractlang.model.errors import ContractError
 
 MIB = 1024 * 1024
@@ -10,6 +12,7 @@ YAML_BYTES = 8 * MIB
 """For YAML and TOML, whose parsers are slow."""
 NESTING = 100
 YAML_ALIAS_VALUES = 1_000_000
+XML_ELEMENTS = 1_000_000
 CSV_BYTES = 1024 * MIB
 LINE_CHARACTERS = 16 * MIB
 TABLE_ROWS = 5_000_000
@@ -32,7 +35,7 @@ def exceeded(name: str, limit: str) -> ContractError:
 
 def check_size(name: str, size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise exceeded(name, f"{limit // MIB} MiB on the size of {what}")
+        raise exceeded(name, f"{limit // MIB:,} MiB on the size of {what}")
 
 
 def too_deep(name: str) -> ContractError:
@@ -40,4 +43,6 @@ def too_deep(name: str) -> ContractError:
 
 
 def out_of_memory(name: str) -> ContractError:
+    """Best called after the `MemoryError` has been let go, since it holds on to all that was read."""
+    gc.collect()
     return ContractError(f"{name}: is too large for the memory limit", help="use a smaller file as evidence")

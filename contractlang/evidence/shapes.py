@@ -1,5 +1,6 @@
 """Where a value does not fit a JSON Schema, in words for people."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NoReturn
@@ -15,6 +16,7 @@ Misfit = tuple[list[str | int], str]
 """The steps from the whole value to a part, and what is wrong with that part."""
 
 _BATCH = 2000
+_MOST_VALUES = 100_000
 _PLAIN_LIST_KEYWORDS = frozenset(
     (
         "$schema",
@@ -57,7 +59,7 @@ def shape_faults(value: Any, schema: dict[str, Any], name: str) -> list[Witness]
     if isinstance(value, list):
         misfits = list_misfits(value, len(value), schema, name)
     else:
-        misfits = _misfits(_validator(schema, name), value)
+        misfits = _misfits(_validator(schema, name), schema, value)
     return [Witness(name + path_text(path), detail) for path, detail in islice(misfits, limits.FAULTS)]
 
 
@@ -75,7 +77,7 @@ def schema_fault(schema: Any) -> str | None:
 def list_misfits(items: Iterable[Any], count: int, schema: dict[str, Any], name: str) -> Iterator[Misfit]:
     """Takes the items in batches where the schema allows, so a long list need never be whole in memory."""
     if not _is_plain_list(schema):
-        yield from _misfits(_validator(schema, name), list(items))
+        yield from _misfits(_validator(schema, name), schema, list(items))
         return
     if count < schema.get("minItems", 0):
         yield [], f"expected a length of at least {schema['minItems']}, found {count}"
@@ -84,8 +86,8 @@ def list_misfits(items: Iterable[Any], count: int, schema: dict[str, Any], name:
     validator = _validator({key: part for key, part in schema.items() if key not in ("minItems", "maxItems")}, name)
     remaining = iter(items)
     for start in range(0, count, _BATCH):
-        for path, detail in _misfits(validator, list(islice(remaining, _BATCH))):
-            yield [start + int(path[0]), *path[1:]], detail
+        for path, detail in _misfits(validator, schema, list(islice(remaining, _BATCH))):
+            yield [start + int(path[0]), *path[1:]] if path else [], detail
 
 
 def path_text(path: Sequence[str | int]) -> str:
@@ -155,9 +157,15 @@ def _is_moment(text: str) -> bool:
     return text[10:11] in ("T", "t", " ")
 
 
-def _misfits(validator: Any, value: Any) -> Iterator[Misfit]:
-    if not validator.is_valid(value):
-        for error in validator.iter_errors(value):
+def _misfits(validator: Any, schema: dict[str, Any], value: Any) -> Iterator[Misfit]:
+    if validator.is_valid(value):
+        return
+    # The validator gathers all errors before it gives one, and aborts the process if memory runs out.
+    if _has_more_values(value, _MOST_VALUES * 5) and re.search("'(any|one)Of'", repr(schema)):
+        yield [], "does not fit its type, and is too large to find out where"
+    else:
+        is_large = _has_more_values(value, _MOST_VALUES)
+        for error in _first_error(validator, value) if is_large else validator.iter_errors(value):
             path = list(error.instance_path)
             part = value
             for position, step in enumerate(path):
@@ -165,6 +173,26 @@ def _misfits(validator: Any, value: Any) -> Iterator[Misfit]:
                 path[position] = int(step) if isinstance(part, list) else str(step)
                 part = part[path[position]] if isinstance(part, list) else part.get(path[position], error.instance)
             yield path, _detail(error, part)
+
+
+def _has_more_values(value: Any, most: int) -> bool:
+    room = most
+    pending = [value]
+    while pending and room >= 0:
+        if isinstance(part := pending.pop(), list | dict):
+            room -= len(part)
+            pending.extend(islice(part.values() if isinstance(part, dict) else part, most))
+    return room < 0
+
+
+def _first_error(validator: Any, value: Any) -> list[Any]:
+    import jsonschema_rs
+
+    try:
+        validator.validate(value)
+    except jsonschema_rs.ValidationError as error:
+        return [error]
+    return []
 
 
 def _detail(error: Any, value: Any) -> str:
@@ -196,6 +224,11 @@ def _expected(error: Any) -> str | None:
             return _describe(facts["expected_value"])
         case "format":
             return _FORMATS.get(facts["format"], f"the format `{facts['format']}`")
+        case "pattern" if "pattern" not in facts:
+            raise ContractError(
+                "a schema's `pattern` passes the limit of 1,000,000 steps of backtracking",
+                help="write it without back-references and look-around",
+            )
         case "pattern":
             return f"a match for {excerpt(facts['pattern'])}"
         case "anyOf":

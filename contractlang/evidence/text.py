@@ -31,10 +31,14 @@ class Unreadable(Exception):  # noqa: N818
 
 
 def decode_text(data: bytes, name: str | None = None) -> str:
-    """The text in composed form (NFC), with LF for CRLF. `name` is for messages."""
+    """The text in composed form (NFC), with its lines ended by LF. `name` is for messages."""
     limits.check_size(name or "the text", len(data), limits.TEXT_BYTES, "a text")
     encoding = detect_encoding(io.BytesIO(data), name)
-    return unicodedata.normalize("NFC", data.decode(encoding).replace("\r\n", "\n"))
+    try:
+        text = data.decode(encoding)
+        return unicodedata.normalize("NFC", text.replace("\r\n" if "\n" in text else "\r", "\n"))
+    except MemoryError:
+        raise limits.out_of_memory(name or "the text") from None
 
 
 def tidy(text: str) -> str:

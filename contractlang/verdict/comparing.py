@@ -10,6 +10,7 @@ from contractlang.verdict.access import fields_of
 from contractlang.verdict.conversions import read_number, to_date, to_truth
 from contractlang.verdict.describing import show
 from contractlang.verdict.logic import all_of
+from contractlang.verdict.spellings import doubt_between
 
 _DIGIT = re.compile(r"\d")
 
@@ -17,7 +18,7 @@ _DIGIT = re.compile(r"\d")
 def equal(left: Any, right: Any) -> Truth:
     """`==`. Values that cannot be compared, such as "n/a" and 5, are neither equal nor unequal."""
     if type(left) is str and type(right) is str:
-        return left == right
+        return left == right or (False if (doubt := doubt_between(left, right)) is None else doubt)
     result = _equal(left, right, False)
     return _incomparable(left, right) if result is None else result
 

@@ -32,6 +32,9 @@ _SPELLINGS = (
     r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>[a-z]{3,})\.?,?[- /]?(?P<year>\d{4})",
     r"(?P<month>[a-z]{3,})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
 )
+_COULD_BE_A_DATE = re.compile(r"\d(?:[-/.] ?\d\d?[-/.] ?\d|(?:st|nd|rd|th|\.)?(?:[- /][A-Za-z]{3}|,? \d{4}))")
+_SHORT_YEAR = re.compile(r"(\d\d?([-/])(?:\d\d?|[A-Za-z]{3})\2|\d\d\.\d\d\.)(\d\d)(?= |$)")
+_EITHER_ORDER = re.compile(r"(\d\d?)[-/](\d\d?)[-/](\d{4})")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -44,6 +47,23 @@ def parse_date(text: str) -> datetime | Unknown:
     return instant if instant.tzinfo else instant.replace(tzinfo=UTC)
 
 
+@lru_cache(maxsize=1 << 14)
+def possible_dates(text: str) -> tuple[datetime, ...]:
+    """Each date that the text may be, the one with the day first ahead. A short year is read as spreadsheets do."""
+    if len(text) >= 80 or text != text.strip() or not _COULD_BE_A_DATE.search(text):
+        return ()
+    if short := _SHORT_YEAR.match(text):
+        text = f"{short[1]}{20 if int(short[3]) < 30 else 19}{text[short.start(3) :]}"
+    spellings = [text]
+    if _EITHER_ORDER.match(text):
+        spellings = [_EITHER_ORDER.sub(order, text, 1) for order in (r"\3-\2-\1", r"\3-\1-\2")]
+    return tuple(dict.fromkeys(date for date in map(parse_date, spellings) if isinstance(date, datetime)))
+
+
+def has_short_year(text: str) -> bool:
+    return _SHORT_YEAR.match(text) is not None
+
+
 def date_text(instant: datetime) -> str:
     return instant.isoformat().removesuffix("T00:00:00+00:00").replace("+00:00", "Z")
 
@@ -53,6 +73,8 @@ def _parse_other_spelling(text: str) -> datetime | Unknown:
     matches = (re.fullmatch(_WEEKDAY + spelling + _CLOCK, text.strip(), re.IGNORECASE) for spelling in _SPELLINGS)
     found = next(filter(None, matches), None) if len(text) < 80 else None
     if found is None:
+        if has_short_year(text):
+            return Unknown(f"`{text[:40]}` is an ambiguous date: its year has two digits", not_a_date.need)
         return not_a_date
     parts = found.groupdict()
     if "one" in parts:

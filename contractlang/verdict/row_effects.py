@@ -7,7 +7,8 @@ from typing import Any
 
 from contractlang.model.checks import Effect
 from contractlang.model.observations import Witness
-from contractlang.model.values import Row, Unknown
+from contractlang.model.saved_tables import AmbiguousNumber
+from contractlang.model.values import PartialList, Row, Truth, Unknown
 from contractlang.verdict.access import read_field, same_column
 from contractlang.verdict.closures import AFTER
 from contractlang.verdict.describing import name_of, show
@@ -15,6 +16,7 @@ from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.explaining import Explainer
 from contractlang.verdict.logic import any_of
 from contractlang.verdict.outcomes import Tally
+from contractlang.verdict.spellings import slight_difference
 from contractlang.verdict.table_diffs import Update
 
 _PAST = {"insert": "inserted", "remove": "removed"}
@@ -38,18 +40,37 @@ class RowJudge:
             columns: Sequence[str | None]
             row, columns = (change.before, change.columns) if isinstance(change, Update) else (change, [None])
             applies = [True if condition is None else condition({"row": row}) for condition in self._conditions]
-            if only and applies[0] is True and all(map(self._rules_for, columns)):
+            if only and applies[0] is True and type(columns) is list and all(map(self._rules_for, columns)):
                 tally.held += 1
                 continue
             matched = [any_of([applies[place] for place in self._rules_for(column)]) for column in columns]
             if all(truth is self._allows for truth in matched):
-                tally.held += 1
+                if isinstance(columns, PartialList) and not self._permits(applies, columns.maybe):
+                    tally.undecided(partial(name_of, row), columns.doubt)
+                else:
+                    tally.held += 1
             elif at_fault := [
                 name for name, truth in zip(columns, matched, strict=True) if truth is (not self._allows)
             ]:
                 tally.breach(partial(self._witness, change, row, at_fault), self._remedy(row, at_fault))
             else:
                 tally.undecided(partial(name_of, row), next(truth for truth in matched if isinstance(truth, Unknown)))
+        if isinstance(changes, PartialList):
+            self._judge_possible(changes, tally)
+
+    def _judge_possible(self, changes: PartialList, tally: Tally) -> None:
+        """What may be no change at all is never a breach, and in doubt only where it would be one."""
+        for change in changes.maybe:
+            row, columns = (change.before, change.columns) if isinstance(change, Update) else (change, None)
+            doubt, names = (
+                (columns.doubt, columns.maybe) if isinstance(columns, PartialList) else (changes.doubt, [None])
+            )
+            applies = [True if condition is None else condition({"row": row}) for condition in self._conditions]
+            if not self._permits(applies, names):
+                tally.undecided(partial(name_of, row), doubt)
+
+    def _permits(self, applies: list[Truth], columns: Sequence[str | None]) -> bool:
+        return all(any_of([applies[place] for place in self._rules_for(name)]) is self._allows for name in columns)
 
     def _rules_for(self, column: str | None) -> list[int]:
         if column not in self._covering:
@@ -76,5 +97,7 @@ class RowJudge:
 def _cell_changes(update: Update, columns: list[str]) -> Iterator[str]:
     for column in columns[:5]:
         was, now = (read_field(row, column) for row in (update.before, update.after))
+        was, now = (cell.text if isinstance(cell, AmbiguousNumber) else cell for cell in (was, now))
         old, new = ("nothing" if isinstance(cell, Unknown) else show(cell, room=40) for cell in (was, now))
-        yield f"{column} changed from {old} to {new}"
+        remark = slight_difference(was, now) if type(was) is type(now) is str else None
+        yield f"{column} changed from {old} to {new}" + (f" ({remark})" if remark else "")

@@ -7,8 +7,10 @@ from operator import eq, itemgetter, ne
 from typing import Any, NamedTuple
 
 from contractlang.evidence import limits
+from contractlang.evidence.tables.number_keys import allow_for_points
 from contractlang.evidence.text import Unreadable, excerpt
 from contractlang.model.observations import Request, Witness
+from contractlang.model.saved_tables import RecordTable, SheetTable
 from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import Key, Row, Table, key_text, row_class
 
@@ -41,7 +43,7 @@ def empty_table(request: Request, like: Table | None) -> Table:
     return Table(request.name, like.columns, (), like.key_columns, None if like.by_key is None else {})
 
 
-def build_table(grid: Grid, request: Request, like: Table | None, name: str) -> Table:
+def build_table(grid: Grid, request: Request, like: Table | None, name: str, kind: type[Table] = Table) -> Table:
     columns = _column_names(grid.header, like, name)
     batches = grid.batches
     if like is not None and columns != like.columns and set(columns) == set(like.columns):
@@ -52,7 +54,7 @@ def build_table(grid: Grid, request: Request, like: Table | None, name: str) -> 
     make_row = row_class(request.name, columns, key_columns)
     positions = [columns.index(column) for column in key_columns]
     pools: dict[int, dict[Any, Any]] = {place: {} for place in range(len(columns)) if [place] != positions}
-    table = Table(request.name, columns, (), key_columns)
+    table = kind(request.name, columns, (), key_columns)
     can_share = like and type(like[0]) is make_row and not isinstance(like, RecordTable)
     twins = _Twins(like, positions) if like and can_share else None
     for batch in batches:
@@ -61,13 +63,9 @@ def build_table(grid: Grid, request: Request, like: Table | None, name: str) -> 
     if key_columns:
         table.by_key = twins.index(table) if twins else dict(zip(_keys(table, positions), table, strict=True))
     check_keys(table, grid.locate, name)
+    if kind is SheetTable:
+        allow_for_points(table, like)
     return table
-
-
-class RecordTable(Table):
-    """A table of JSON or YAML records. Its rows can differ in class, and hold `true`, which Python takes for 1."""
-
-    __slots__ = ()
 
 
 class _Twins:

@@ -10,8 +10,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from contractlang.evidence import limits
-from contractlang.evidence.tables.building import Grid, check_table_size
-from contractlang.evidence.tables.decimal_commas import with_decimal_points
+from contractlang.evidence.tables.building import Grid, check_table_size, fold
+from contractlang.evidence.tables.decimal_commas import may_have_decimal_commas, with_decimal_points
 from contractlang.evidence.tables.layout import SAMPLE_ROWS, Body, find_header, width
 from contractlang.evidence.tables.sources import Source, open_source, source_size
 from contractlang.evidence.text import Unreadable, detect_encoding
@@ -27,7 +27,10 @@ def read_delimited(source: Source, key: Sequence[str], name: str) -> Grid | None
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
     with open_source(source) as stream:
         file = _File(source, name, detect_encoding(stream, name))
-    declared = _DECLARATION.fullmatch(next(file.lines(), ""))
+    first_line = next(file.lines(), "")
+    if first_line.startswith("```"):
+        raise Unreadable("a Markdown fence does not belong in the file", name, 1)
+    declared = _DECLARATION.fullmatch(first_line)
     if declared:
         file = file._replace(skipped_lines=1)
     delimiters = declared[1].replace('"', ",") if declared else _DELIMITERS
@@ -50,8 +53,9 @@ def read_delimited(source: Source, key: Sequence[str], name: str) -> Grid | None
         file = file._replace(quoted=False)
     start = header.position + 1
     body = Body(cells, lambda: file.rows(start), lambda: file.placed_rows(start), name)
-    if file.delimiter == ";" and any(re.search("[0-9],[0-9]", block) for block in file.blocks() if "," in block):
-        return body.grid()._replace(batches=with_decimal_points(body.batches))
+    if file.delimiter == ";" and any(map(may_have_decimal_commas, file.blocks())):
+        keys = {position for position, cell in enumerate(cells) if fold(cell) in map(fold, key)}
+        return body.grid()._replace(batches=with_decimal_points(body.batches, keys))
     return body.grid()
 
 

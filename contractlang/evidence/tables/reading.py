@@ -9,6 +9,7 @@ from contractlang.evidence.tables.building import FaultyRowsError, Locate, build
 from contractlang.evidence.tables.sources import Source, detect_format, source_name
 from contractlang.evidence.text import Unreadable
 from contractlang.model.observations import Reading, Request, Witness
+from contractlang.model.saved_tables import SheetTable
 from contractlang.model.values import Table, Unknown
 
 
@@ -58,7 +59,8 @@ def _read(source: Source, format: str, request: Request, like: Table | None, nam
 
         return build_from_records(load_document(source, format, name), request, like, name)
     if grid is not None:
-        return build_table(grid, request, like, name), grid.locate
+        # A command's output comes from a database or a program, where another spelling is another value.
+        return build_table(grid, request, like, name, SheetTable if request.command is None else Table), grid.locate
     if request.command is None:
         raise Unreadable("is empty: it has not even a header", name)
     # `sqlite3 -header` and others print no header when there are no rows.

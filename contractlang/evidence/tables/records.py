@@ -7,7 +7,6 @@ from contractlang.evidence.documents import parse_text
 from contractlang.evidence.tables.building import (
     FaultyRowsError,
     Locate,
-    RecordTable,
     check_keys,
     check_table_size,
     empty_table,
@@ -19,6 +18,7 @@ from contractlang.evidence.tables.building import (
 from contractlang.evidence.tables.sources import Source, read_whole
 from contractlang.evidence.text import Unreadable, decode_text, excerpt
 from contractlang.model.observations import Request, Witness
+from contractlang.model.saved_tables import RecordTable
 from contractlang.model.values import Key, Row, Table, row_class
 
 _USUAL_MEMBERS = ("data", "items", "records", "results", "rows", "value")

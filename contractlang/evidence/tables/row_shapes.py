@@ -56,7 +56,8 @@ def _converter(format: str, types: set[str], required: bool) -> Callable[[Any], 
     numeric = "string" not in types and bool(types & {"number", "integer"})
     boolean = "string" not in types and "boolean" in types
 
-    def from_text(cell: str) -> Any:
+    def from_text(value: object) -> Any:
+        cell = str(value)
         if not cell:
             return _ABSENT if not required else None if "null" in types and "string" not in types else cell
         if numeric and _NUMBER.fullmatch(cell):
