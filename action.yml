@@ -78,4 +78,4 @@ runs:
         INPUT_TRANSCRIPT: ${{ inputs.transcript }}
         INPUT_HANDOFF: ${{ inputs.handoff }}
       run: |
-        "$RUNNER_TEMP/contractlang/bin/python" -I "$GITHUB_ACTION_PATH/scripts/pull_request_gate.py"
+        "$RUNNER_TEMP/contractlang/bin/python" -I -X utf8 "$GITHUB_ACTION_PATH/scripts/pull_request_gate.py"

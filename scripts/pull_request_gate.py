@@ -6,7 +6,7 @@ Inputs come as `INPUT_*` variables. Exits with 0 if the pull request passes, and
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -56,7 +56,7 @@ class Step(NamedTuple):
 
 
 def main() -> int:
-    files = {name: os.environ.pop(name, None) or os.devnull for name in RUNNER_FILES}
+    files = {name: os.environ.pop(name, "") or os.devnull for name in RUNNER_FILES}
     try:
         steps = list(gate())
     except Exception as error:
@@ -100,7 +100,7 @@ def gate() -> Iterator[Step]:
     # A policy is compared through its users, which shows what an edit to it means for them.
     covered = policies_behind(old) | (policies_behind(new) - old.keys())
     for path in sorted((old.keys() | new.keys()) - (covered - judges.keys())):
-        yield attempt("diff", path, diff, fork, gates)
+        yield attempt("diff", path, diff, fork, gates, settings.skip)
 
     changed = {path for path, _ in before.items() ^ after.items()}
     rules = contracts | {os.path.normpath(file) for program in old.values() if program for file in program.files}
@@ -197,8 +197,14 @@ def failed(command: str, path: str, cause: Exception) -> Step:
     return Step(command, path, "error", 2, f"### ❌ Error\n\n{code_block(text)}\n")
 
 
-def diff(path: str, fork: str, gates: list[str]) -> Step:
+def diff(path: str, fork: str, gates: list[str], skip: Collection[str]) -> Step:
     comparison = compare_with_revision(path, fork)
+    if skip and comparison.change in ("same", "tighter"):
+        # A clause that moves into a skipped section means the same, and would never be checked again.
+        unskipped = compare_with_revision(path, fork, skip).changes
+        lost = (each for each in unskipped if each.change in ("looser", "mixed"))
+        noted = (each._replace(message=f"{each.message}, once `skip` is applied") for each in lost)
+        comparison = comparison._replace(changes=(*comparison.changes, *noted))
     step = Step("diff", path, comparison.change, int(trips(comparison, gates)))
     if not comparison.changes and not step.exit_code:
         return step
@@ -250,5 +256,4 @@ def row(step: Step) -> str:
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.exit(main())

@@ -1,6 +1,5 @@
 """`contract test`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -29,13 +28,14 @@ def command(
     survives, 3 if a mutant is undecided, and 2 if nothing could be tested.
     """
     from contractlang.engine.loading import load_checks
+    from contractlang.reports.json_report import json_text
     from contractlang.reports.page import Page
     from contractlang.testing.examples import try_examples
     from contractlang.testing.terminal import render_results
 
     results = try_examples(load_checks(file), folder or Path(file).parent / "runs", settings_from(params), mutate)
     if format == "json":
-        emit(json.dumps(results.to_dict(), indent=2) + "\n", output)
+        emit(json_text(results.to_dict()), output)
     else:
         emit(render_results(results, Page() if output else Page.suiting(sys.stdout)), output)
     raise typer.Exit(results.exit_code)

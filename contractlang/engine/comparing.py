@@ -1,7 +1,7 @@
 """Loading two versions of a contract, from files or from git, and comparing them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from contractlang.analysis.diff.places import Place
@@ -19,8 +19,11 @@ def compare_files(old: str, new: str) -> Comparison:
     return _compare(load_checks(old), load_checks(new))
 
 
-def compare_with_revision(path: str, revision: str) -> Comparison:
-    """The file in the working tree against itself at `revision`, each with its own policies and schemas."""
+def compare_with_revision(path: str, revision: str, skip: Collection[str] = ()) -> Comparison:
+    """The file in the working tree against itself at `revision`, each with its own policies and schemas.
+
+    With `skip`, only what is left to judge by is compared, so a clause that moved into such a section is lost.
+    """
     if os.path.isdir(path):
         raise ContractError(f"{path}: is a folder", help="`diff` compares one contract at a time")
     sources = _SourcesAtRevision(path, revision)
@@ -35,7 +38,12 @@ def compare_with_revision(path: str, revision: str) -> Comparison:
         # Not an error, or the pull request that mends a broken contract could not be judged.
         first = str(error).partition("\n")[0]
         return _alone(path, "mixed", f"cannot be compared, since at `{revision}` it is not valid: {first}", new)
-    return _compare(old, new)
+    return _compare(_without(old, skip), _without(new, skip))
+
+
+def _without(program: Program, sections: Collection[str]) -> Program:
+    checks = tuple(check for check in program.checks if check.section not in sections)
+    return program._replace(checks=checks, triggers=() if "failure" in sections else program.triggers)
 
 
 def checks_at_revision(path: str, revision: str) -> Program:

@@ -7,14 +7,14 @@ import re
 
 from contractlang.reports.safe_text import visible, visible_line
 
-_WORD = re.compile(r"(?:`[^`]*`|[^ ])+")
+_WORD = re.compile(r'(?:`[^`]*`|"(?:\\.|[^"\\])*"|[^ ])+')
 _PLAIN = re.compile(r"""[("']{0,2}[^\W_]+(?:[-'_,=][^\W_]+)*[)"']{0,2}[.,:;?!%]?""")
 _QUOTED = re.compile(r"(\(?)`([^`]+)`(\)?[.,:;?]?)")
 _REFERENCE = re.compile(r"\b(?:gh-\d|[0-9a-f]{7,40}\b|www\b)", re.IGNORECASE)
 
 
 def prose(text: str) -> str:
-    """For use after the start of a line. What a message quotes in backticks stays quoted."""
+    """For use after the start of a line. What a message quotes, in backticks or as a text, stays in one piece."""
     return " ".join(map(_word, _WORD.findall(visible_line(text))))
 
 
@@ -36,7 +36,7 @@ def cell(markdown: str) -> str:
 
 
 def _word(word: str) -> str:
-    if _PLAIN.fullmatch(word) and not _REFERENCE.search(word):
+    if all(map(_PLAIN.fullmatch, word.split(" "))) and not _REFERENCE.search(word):
         return word
     if quoted := _QUOTED.fullmatch(word):
         return quoted[1] + code(quoted[2]) + quoted[3]

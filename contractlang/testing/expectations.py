@@ -32,5 +32,5 @@ def never_broken(program: Program, reports: Sequence[Report]) -> list[Check]:
     """Of the file's own checks. A policy that it uses is tested by itself."""
     findings = (finding for report in reports for finding in report.findings if finding.result == "broken")
     broken = {(finding.path, finding.line, finding.label) for finding in findings}
-    own = (check for check in program.checks if check.path == program.path)
+    own = sorted((check for check in program.checks if check.path == program.path), key=lambda check: check.line)
     return [check for check in own if (check.path, check.line, check.label) not in broken]

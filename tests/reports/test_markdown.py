@@ -63,3 +63,9 @@ def test_a_cell_stays_one_cell(text):
     tokens = inline_tokens(f"| a | b |\n|---|---|\n| {cell(prose(text))} | end |")
     assert tokens[-1].content == "end"
     assert {token.type for token in tokens} <= {"text", "code_inline"}
+
+
+def test_a_quoted_value_stays_in_one_piece():
+    assert prose('plan is "<b> of \\"x\\" @a", expected "free trial"') == (
+        'plan is `"<b> of \\"x\\" @a"`, expected "free trial"'
+    )

@@ -117,6 +117,23 @@ def test_a_new_user_does_not_replace_a_policy_that_judges_alone(pull_request):
     assert "| `alone.contract` | check | ❌ **rejected** |" in gate({"fail-on": "never"}).summary
 
 
+@pytest.mark.parametrize(
+    ("edit", "skip", "answers"),
+    [
+        ("s/effects/conduct/", "", (0, "same", "unchecked")),
+        ("s/effects/conduct/", "authority", (0, "same", "unchecked")),
+        ("s/effects/conduct/", "conduct", (1, "looser", "unchecked")),
+        ("s/9/10/", "effects", (1, "looser", "unchecked")),
+        ("s/9/8/", "effects", (0, "tighter", "unchecked")),
+    ],
+)
+def test_a_clause_cannot_hide_in_a_skipped_section(pull_request, edit, skip, answers):
+    team = "policy team effects { require count(changes) < 9 }"
+    pull_request(f"sed -i {edit} rules/team.contract", {"rules/team.contract": team})
+    job = gate({"skip": skip})
+    assert job.answers == answers, job.log
+
+
 def test_a_version_that_is_too_low_can_fail(pull_request):
     pull_request(TIGHTEN)
     assert gate({"fail-on": "looser, version"}).answers == (1, "tighter", "unchecked")

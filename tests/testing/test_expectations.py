@@ -70,3 +70,15 @@ def test_a_folder_that_links_to_itself_is_searched_once(tmp_path):
     contract = job(tmp_path, good={**GOOD, "run.yaml": ACCEPTED})
     (tmp_path / "runs" / "again").symlink_to(tmp_path / "runs")
     assert len(cli("test", contract, "--format", "json").json()["runs"]) == 1
+
+
+def test_json_holds_no_command_to_a_ci_runner(tmp_path):
+    result = cli("test", job(tmp_path, **{"##[error]x": {**GOOD, "run.yaml": ACCEPTED}}), "--format", "json")
+    assert "##[" not in result.out
+    assert result.json()["runs"][0]["run"].endswith("##[error]x")
+
+
+def test_checks_that_none_breaks_come_in_the_files_order(tmp_path):
+    contract = job(tmp_path, good={**GOOD, "run.yaml": "expect: {completion: verified}"})
+    contract.write_text(CONTRACT.replace("outcome", 'effects { deny delete "**" }\noutcome'))
+    assert [each["line"] for each in cli("test", contract, "--format", "json").json()["never_broken"]] == [3, 5, 6]
