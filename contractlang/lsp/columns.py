@@ -5,6 +5,7 @@ import sqlite3
 import time
 from contextlib import ExitStack, closing
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 
 from contractlang.analysis.constants import literal_texts
@@ -25,6 +26,7 @@ from contractlang.syntax import tree
 _HEAD_BYTES = 128 * 1024
 _MOST_COPIED_BYTES = 32 * 1024 * 1024
 _QUERY_SECONDS = 0.2
+_MOST_RUNS = 20
 
 
 def columns_of_row(module: Module, row: Type) -> tuple[str, ...]:
@@ -39,15 +41,22 @@ def columns_of(module: Module, source: tree.SourceDecl, contract: str) -> tuple[
     paths = literal_texts(module, source.origin) if isinstance(source.origin, tree.Expr) else []
     if source.kind != "table" or len(paths) != 1:
         return ()
-    root, query = workspace_root(contract), source.option("query")
+    query = source.option("query")
     try:
-        path = (root / paths[0][0]).resolve()
-        if not path.is_relative_to(root.resolve()) or not path.is_file():
+        if (path := _find(paths[0][0], contract)) is None:
             return ()
         stamps = stamp(path), stamp(f"{path}-wal")
         return _read_columns(path, source.name.text, query.words[0].text if query else None, stamps)
     except (OSError, ValueError, RuntimeError):
         return ()
+
+
+def _find(name: str, contract: str) -> Path | None:
+    """In the workspace, or else in a run folder beside the contract, as for a table that the job is yet to make."""
+    root = workspace_root(contract).resolve()
+    states = islice(Path(contract).parent.glob("runs/*/after"), _MOST_RUNS)
+    paths = ((folder / name).resolve() for folder in chain([root], states))
+    return next((path for path in paths if path.is_relative_to(root) and path.is_file()), None)
 
 
 @lru_cache(maxsize=64)

@@ -1,5 +1,6 @@
 """What may be written at the cursor. The grammar says which keywords, and `value_completion` which names."""
 
+import re
 from typing import NamedTuple
 
 from contractlang.analysis.module import Module
@@ -7,7 +8,7 @@ from contractlang.analysis.structure import missing_parts
 from contractlang.lsp import vocabulary
 from contractlang.lsp.cursor import Cursor, fill, locate
 from contractlang.lsp.suggestions import Suggestion, from_docs, from_forms
-from contractlang.lsp.value_completion import suggest_values
+from contractlang.lsp.value_completion import suggest_values, unused_library
 from contractlang.model.checks import SECTIONS
 from contractlang.model.diagnostics import Span
 from contractlang.syntax.grammar import spellings
@@ -15,6 +16,7 @@ from contractlang.syntax.grammar import spellings
 _ONCE = ("unit", "version", "consequence")
 _NOT_IN_A_POLICY = ("unit", "outcome", "accept")
 _EVIDENCE_KINDS = ("run", "tests", "table", "data", "text")
+_DECLARES = re.compile(r"\w*\??[ \t]*[=:]")
 
 
 class Completions(NamedTuple):
@@ -44,6 +46,9 @@ def _suggestions(module: Module, cursor: Cursor) -> list[Suggestion]:
         return values
     may_start_anew = bool(expected & {"$END", "RBRACE"}) or (cursor.expected is None and cursor.starts_line)
     may_start_anew |= cursor.place == "rubric" and "DEDUCT" in expected
+    # A name such as `tests` is being typed over, and the Tab that leaves it must not accept a whole new entry.
+    if cursor.place in ("evidence", "shape") and _DECLARES.match(module.file.text, cursor.word.end):
+        return []
     starts = []
     if may_start_anew and cursor.place != "top":
         starts = from_forms(vocabulary.rules_of(cursor.place))
@@ -71,7 +76,8 @@ def _items(module: Module, cursor: Cursor) -> list[Suggestion]:
     forms = {name: form for name, form in forms.items() if name not in taken}
     missing = ["failure" if part == "handoff required" else part for part in missing_parts(module)]
     needed = {name: forms[name] for name in missing if name in forms}
-    return from_forms(needed, "still needed") + from_forms(forms)
+    uses = [Suggestion(f'use "{policy.label}"', "form", doc=policy.doc) for policy in unused_library(module)]
+    return from_forms(needed, "still needed") + from_forms(forms) + uses
 
 
 def _keywords(cursor: Cursor, expected: frozenset[str], may_start_anew: bool) -> list[Suggestion]:
@@ -80,6 +86,8 @@ def _keywords(cursor: Cursor, expected: frozenset[str], may_start_anew: bool) ->
     if may_start_anew:
         words -= {label.split()[0] for label in rules}
     found = from_forms({word: form for word, form in vocabulary.QUANTIFIERS.items() if word in words})
+    if "every" in words:
+        found += from_forms(vocabulary.LISTS)
     if cursor.place == "evidence" and words >= set(_EVIDENCE_KINDS):
         return from_forms({kind: form._replace(snippet=form.snippet.split(" = ")[1]) for kind, form in rules.items()})
     # The rest of a phrase that has been begun: `required` after `handoff`.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from contractlang.analysis.expressions import ExpressionChecker
 from contractlang.analysis.module import Module
 from contractlang.analysis.rules import check_rules
+from contractlang.lsp.vocabulary import ITEMS
 from contractlang.model.checks import SECTIONS
 from contractlang.model.diagnostics import SourceFile, Span
 from contractlang.model.types import ERROR
@@ -61,6 +62,8 @@ def locate(module: Module, offset: int) -> Cursor | None:
     elif not pieces or pieces[0].text in ("contract", "policy"):
         return Cursor(word, in_text, starts_line, "header", pieces, "", None)
     place, opening, pieces = _innermost(pieces)
+    if place == "top" and _begins_an_item(text, pieces):
+        pieces = pieces[-1:]
     lead = opening + (text[pieces[0].span.start : start] if pieces else "")
     return Cursor(
         word, in_text, starts_line, place, pieces, lead, expected_after(lead) if lead else frozenset({"$END"})
@@ -91,6 +94,14 @@ def _innermost(pieces: list[Piece]) -> tuple[str, str, Chunk]:
     if marks[0] not in SECTIONS:
         return marks[0], "", item
     return marks[0], f"{marks[0]} {{ ", split_entries(marks[0], body)[-1] if body else []
+
+
+def _begins_an_item(text: str, pieces: Chunk) -> bool:
+    """Whether the last piece does. A `use` with nothing after it yet has not been split from the item before."""
+    if len(pieces) < 2 or pieces[-1].text not in ITEMS:
+        return False
+    before = text[pieces[0].span.start : pieces[-1].span.start]
+    return pieces[-1].starts_line or "$END" in (expected_after(before) or ())
 
 
 def fill(module: Module, cursor: Cursor) -> Hole | None:

@@ -69,6 +69,16 @@ def _named(module: Module, parent: tree.Syntax, node: tree.Syntax) -> str | None
             return _policy(policy)
         case tree.Setting(keyword=tree.Word(text="consequence")):
             return vocabulary.LEVEL_DOCS.get(node.text)
+        case tree.FieldDecl():
+            return paragraphs(
+                code_block(module.file.excerpt(parent.span)), comment_before(module.file, node.span.start)
+            )
+        case tree.RowRule(table=table):
+            return f"A column of `{table.text}`."
+        case tree.Option(keyword=tree.Word(text="key")) if node is not parent.keyword:
+            return "A column that identifies a row."
+        case tree.Approve():
+            return "The checkpoint's name, which an approval in the transcript must carry."
     docs = {
         tree.NamedType: vocabulary.TYPE_DOCS,
         tree.HelpRule: vocabulary.INTERVENTION_DOCS,

@@ -36,12 +36,20 @@ def suggest_values(module: Module, cursor: Cursor, hole: Hole) -> list[Suggestio
         return []
     texts = [_text(cursor, text, "value") for text in _expected_texts(module, hole)]
     if cursor.in_text:
-        return texts
+        return _files(module, cursor, str(workspace_root(module.file.path)), "") if _takes_globs(parent) else texts
     if isinstance(parent, tree.Action) and parent.kind == "tool":
         return from_docs(vocabulary.TOOL_DOCS, "value") + _declared_names(module)
     if isinstance(parent, tree.Action | tree.FileRule | tree.Ignore | tree.SourceDecl | tree.LimitRule):
         return _declared_names(module)
-    return texts + _variables(hole) + _declared_names(module) + _builtins()
+    own = [item.name.text for item in hole.path if isinstance(item, tree.LetDecl)]
+    declared = [found for found in _declared_names(module) if found.label not in own]
+    return texts + _variables(hole) + declared + _builtins()
+
+
+def _takes_globs(node: tree.Syntax) -> bool:
+    if isinstance(node, tree.Apply):
+        return node.function.text in ("exists", "changed", "files")
+    return isinstance(node, tree.FileRule | tree.Ignore) or (isinstance(node, tree.Action) and node.kind == "read")
 
 
 def _words(module: Module, cursor: Cursor, hole: Hole, parent: tree.Syntax, word: tree.Word) -> list[Suggestion]:
@@ -135,12 +143,20 @@ def _builtins() -> list[Suggestion]:
     return names + functions + from_docs(vocabulary.CONSTANT_DOCS, "value")
 
 
+def unused_library(module: Module) -> list[Suggestion]:
+    used = {use.value.text for use in module.document.settings("use")}
+    return [found for found in _library() if found.label not in used]
+
+
+def _library() -> list[Suggestion]:
+    return [Suggestion(path, "file", doc=library_doc(path)) for path in FileSources().library()]
+
+
 def _policies(module: Module, cursor: Cursor) -> list[Suggestion]:
     used = {use.value.text for use in module.document.settings("use") if use.value.span.start != cursor.word.start - 1}
-    library = [Suggestion(path, "file", doc=library_doc(path)) for path in FileSources().library()]
     nearby = _files(module, cursor, os.path.dirname(module.file.path), ".contract", "./")
     own = f"./{os.path.basename(module.file.path)}"
-    return [found for found in library + nearby if found.label not in (*used, own, own[2:])]
+    return [found for found in _library() + nearby if found.label not in (*used, own, own[2:])]
 
 
 def _files(module: Module, cursor: Cursor, root: str, suffix: str, here: str = "") -> list[Suggestion]:

@@ -156,6 +156,10 @@ QUANTIFIERS = {
     "some": Form("some ${1:x} in ${2:changes}: $0", "Holds if at least one item does."),
     "no": Form("no ${1:x} in ${2:changes}: $0", "Holds if no item does."),
 }
+# The variable comes before its declaration, so the snippet visits the list first.
+LISTS = {
+    "for": Form("[${1:x}$3 for ${1:x} in ${2:changes}]", "Makes a list: `[x.f for x in xs where p]`."),
+}
 # Keywords that start no form, or that mean something else inside one. Several words are one phrase.
 KEYWORDS = {
     "allow": "Permits this, and so forbids what no `allow` of its kind covers.",
@@ -183,7 +187,7 @@ KEYWORDS = {
     "key": "The columns that identify a row, for `t[k]`, `diff` and row rules.",
     "as": "The type that the evidence must fit, such as `[Finding] 1..`.",
     "if any": "Lets `every` hold when there are no items.",
-    "for": "Makes a list: `[x.f for x in xs where p]`.",
+    "for": LISTS["for"].doc,
     "in": "Membership of a list, or a substring of a text. After a variable, the list that it runs over.",
     "matches": "Whether a regex such as `/todo/i` is found in the text.",
     "like": "Whether the text fits a glob, or one of a list of globs.",

@@ -7,12 +7,15 @@ import pytest
 from contractlang.lsp import vocabulary
 from contractlang.lsp.completion import complete
 from contractlang.lsp.hover import hover, signature
+from contractlang.lsp.workspace import Workspace
 from contractlang.model.checks import SECTIONS
 from contractlang.model.events import INTERVENTION_KINDS, TOOL_KINDS
 from contractlang.model.observations import COMPLETION_STATES
 from contractlang.model.types import NAMED_TYPES
+from contractlang.syntax import tree
 from contractlang.syntax.grammar import spellings
-from tests.helpers import write
+from contractlang.syntax.scanner import scan
+from tests.helpers import EXAMPLES, write
 from tests.lsp.editing import opened
 
 HEAD = """contract job
@@ -54,6 +57,13 @@ def labels(folder, text):
         ("recovery { retry ‸ }", ["at most"], []),
         ("interventions { allow gate, ‸ }", list(INTERVENTION_KINDS), []),
         ("consequence ‸", ["low", "medium", "high"], ["accept"]),
+        ('version "1.0.0"\nconsequence h‸', ["low"], []),
+        ("let a = 1 + \nconsequence ‸", ["low"], []),
+        ('version "1.0.0"\nuse "‸"', ["std/correction-rate"], ["std/shell"]),
+        ('version "1.0.0"\nuse "std/‸\naccept { require true }', ["std/correction-rate"], []),
+        ("let mine = 1 + ‸", ["ticket"], ["mine"]),
+        ('accept { require exists("‸") }', ["job.contract", "people.csv"], []),
+        ('effects { allow change "src/**", "‸" }', ["job.contract", "people.csv"], []),
         ("param limit: ‸", ["Finding", "text"], ["count"]),
         ("shape Note {\n  by: [‸", ["Finding", "Note", "text"], []),
         ('rubric r "x" {\n  ‸\n}', ["deduct"], []),
@@ -97,6 +107,32 @@ def test_what_is_offered_first(tmp_path, typed, first, absent):
 )
 def test_nothing_is_offered_where_the_author_chooses(tmp_path, typed):
     assert labels(tmp_path, HEAD + typed) == []
+
+
+@pytest.mark.parametrize("typed", ['evidence {\n  test‸ = run "pytest"\n}', "shape S {\n  f‸?: text\n}"])
+def test_a_name_that_is_typed_over_gets_no_snippet(tmp_path, typed):
+    assert labels(tmp_path, f"contract c\n{typed}") == []
+
+
+def test_the_library_is_offered_among_the_items(tmp_path):
+    found = labels(tmp_path, HEAD + "‸")
+    assert 'use "std/no-stubs"' in found
+    assert 'use "std/shell"' not in found
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*/*.contract")), ids=lambda path: path.stem)
+def test_each_word_of_an_example_is_offered_and_explained(path):
+    text, workspace = path.read_text(encoding="utf-8"), Workspace()
+    module, _ = opened(path.parent, text, workspace, path.name)
+    naming = (tree.Header, tree.FieldDecl, tree.Approve)
+    chosen = {node.name.span for node in tree.walk(module.document) if isinstance(node, naming)}
+    chosen |= {symbol.span for symbol in module.bindings.values() if symbol.module is module}
+    for word in (piece for piece in scan(text) if piece.kind == "word"):
+        start, end = word.span
+        assert hover(module, start) or word.span == module.document.header.name.span, text[:end]
+        if word.span not in chosen:
+            begun = opened(path.parent, f"{text[: start + 1]}‸{text[end:]}", workspace, path.name)
+            assert word.text in [found.label.split()[0] for found in complete(*begun).suggestions], text[:end]
 
 
 def test_an_empty_file_gets_a_header_and_a_policy_no_outcome(tmp_path):
