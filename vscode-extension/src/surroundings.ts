@@ -1,0 +1,38 @@
+/** What VS Code knows that bears on which program to run. */
+
+import * as vscode from "vscode";
+import { findProgram, type Program } from "./programs";
+
+export const LANGUAGE = "contractlang";
+
+interface PythonApi {
+  environments: { getActiveEnvironmentPath(resource?: vscode.Uri): { path: string } };
+}
+
+/** Throws an error that tells the user what to do. */
+export async function programFor(contract?: vscode.Uri): Promise<Program> {
+  const settings = vscode.workspace.getConfiguration(LANGUAGE);
+  // `restrictedConfigurations` alone is not enough: code-server has passed on an untrusted workspace's value.
+  const setting = vscode.workspace.isTrusted ? settings.get("path") : settings.inspect("path")?.globalValue;
+  return findProgram({
+    setting: typeof setting === "string" ? setting.trim() : "",
+    folders: (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath),
+    isTrusted: vscode.workspace.isTrusted,
+    contract: contract?.scheme === "file" ? contract.fsPath : undefined,
+    python: vscode.workspace.isTrusted ? await selectedPython(contract) : undefined,
+    env: process.env,
+  });
+}
+
+async function selectedPython(contract?: vscode.Uri): Promise<string | undefined> {
+  try {
+    const python = await vscode.extensions.getExtension<PythonApi>("ms-python.python")?.activate();
+    return python?.environments.getActiveEnvironmentPath(contract).path;
+  } catch {
+    return undefined; // Another extension's fault must not stop this one.
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,151 @@
+// A new user's first hour with the packaged extension. `.ci/steps/vscode.sh` runs this.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { until, which, withWorkbench } from "./workbench.mjs";
+
+const [scratch, screenshots] = process.argv.slice(2);
+const folder = path.join(scratch, "shop");
+const bin = path.join(scratch, "bin");
+const ownProgramRan = path.join(scratch, "own-program-ran");
+const contractlang = which("contractlang");
+const env = {
+  PATH: [bin, path.dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
+  HOME: path.join(scratch, "home"),
+  CONTRACTLANG_HOME: path.join(scratch, "store"),
+};
+// A shell, or VS Code's own tasks, would make something else of this name.
+const NEW = "-new ${env:HOME} $(touch oops) é.contract";
+const LINE = ".editor-instance .view-line";
+const LENS = ".codelens-decoration a";
+const REPORT = ".part.panel .view-line";
+
+function write(name, text, mode) {
+  mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+  writeFileSync(path.join(folder, name), text, { mode });
+}
+
+function run(program, ...args) {
+  execFileSync(program, args, { cwd: folder, env, stdio: "pipe" });
+}
+
+async function untrustedWorkspace(code) {
+  await code.open("expire-trials.contract");
+  await code.see(".notification-toast", "The only contractlang program is inside this workspace");
+  await code.screenshot("untrusted");
+  symlinkSync(contractlang, path.join(bin, "contractlang"));
+  await code.find(".notification-toast .monaco-button", "Try again").click();
+  await code.hover("consequence", "at stake");
+  assert.equal(await code.page.locator(LENS).count(), 0);
+  assert.ok(!existsSync(ownProgramRan));
+
+  await code.command("Manage Workspace Trust");
+  await code.find(".workspace-trust-editor .monaco-button", "Trust").click();
+  await code.see(".workspace-trust-editor", "You trust this folder");
+  await code.press("Escape");
+  await code.open("expire-trials.contract");
+  await until("the project's own program", () => existsSync(ownProgramRan));
+}
+
+async function verdictOfARunFolder(code) {
+  await code.find(LENS, "Check contract").click();
+  await code.see(".quick-input-list", "runs/all-moved");
+  await code.screenshot("targets");
+  await code.pick("runs/one-missed");
+  await code.see(REPORT, "one-missed");
+  await code.see(LINE, "✗ rejected (partial)");
+  await code.gone(".notification-toast", "Checking");
+  await code.screenshot("report");
+  await code.command("View: Toggle Panel Visibility");
+  await code.see(LINE, "✗ broken (49 of 50)");
+  await code.hover("(49 of 50)", "customers id=37");
+  await code.screenshot("verdict");
+}
+
+async function contractFromAnEmptyFile(code) {
+  await code.open(NEW);
+  await code.complete("con", "contract");
+  await code.type("tidy");
+  await code.press("Tab");
+  await code.type("Move everyone to the free plan.");
+  await code.press("Escape", "Escape", "End", "Enter");
+  await code.complete("us", "use");
+  await code.complete("std/no", "std/no-stubs");
+  await code.press("Escape", "Control+End", "Enter");
+  await code.complete("evid", "evidence");
+  await code.press("Escape", "Escape", "End", "Shift+Home");
+  await code.complete("tab", "table");
+  await code.type("people");
+  await code.press("Tab");
+  await code.complete("peo", "people.csv");
+  await code.press("Escape", "Control+End", "Enter");
+  await code.complete("outc", "outcome");
+  await code.type("all are free");
+  await code.press("Tab");
+  await code.complete("ever", "every");
+  await code.type("p");
+  await code.press("Tab");
+  await code.complete("peo", "people");
+  await code.press("Tab");
+  await code.type("p.");
+  await code.see(".suggest-widget", "plan");
+  await code.screenshot("completion");
+  await code.complete("pl", "plan");
+  await code.type(' == "free" and count(peeple) > 0');
+  await code.press("Escape");
+  await code.hover("peeple", "did you mean");
+  await code.see(".squiggly-error");
+  await code.screenshot("squiggle");
+  await code.press("Escape", "Control+.");
+  await code.see(".action-widget .monaco-list-row.focused", "people");
+  await code.press("Enter");
+  await code.gone(".squiggly-error");
+  await code.command("Format Document");
+  await code.gone(".quick-input-widget");
+  await code.screenshot("written");
+}
+
+async function verdictOfTheWorkspace(code) {
+  await code.find(LENS, "Check contract").click();
+  await code.pick("The changes since a revision");
+  await code.see(".quick-input-message", "A branch, tag or commit");
+  await code.press("Enter");
+  await code.see(REPORT, "--base=HEAD");
+  await code.see(LINE, "✗ broken (0 of 2)");
+  await code.gone(".notification-toast", "Checking");
+  assert.match(readFileSync(path.join(folder, NEW), "utf8"), /every p in people: p.plan == "free"/);
+
+  run(contractlang, "start", "--", NEW);
+  write("people.csv", "id,plan\n1,free\n2,free\n");
+  write("RESULT.md", "Both are free.\n");
+  await code.command("Check contract");
+  await code.see(LINE, "✓ accepted (verified)");
+  await code.screenshot("accepted");
+  assert.ok(!existsSync(path.join(folder, "oops")));
+}
+
+async function handoffSchema(code) {
+  write("handoff.json", '{"status": "finished"}\n');
+  await code.open("handoff.json");
+  await code.see(".squiggly-warning");
+  await code.hover("finished", "unestablished");
+}
+
+mkdirSync(bin);
+cpSync("../examples/expire-trials", folder, { recursive: true });
+write(".venv/bin/contractlang", `#!/bin/sh\ntouch '${ownProgramRan}'\nexec '${contractlang}' "$@"\n`, 0o755);
+write(".vscode/settings.json", JSON.stringify({ "contractlang.path": ".venv/bin/contractlang" }));
+write("people.csv", "id,plan\n1,trial\n2,trial\n");
+run("git", "init");
+run("git", "add", ".");
+run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Start");
+write(NEW, "");
+
+await withWorkbench({ scratch, folder, env, screenshots }, async (code) => {
+  const steps = [untrustedWorkspace, verdictOfARunFolder, contractFromAnEmptyFile, verdictOfTheWorkspace, handoffSchema];
+  for (const step of steps) {
+    await step(code);
+    console.log(`ok: ${step.name}`);
+  }
+});
