@@ -261,3 +261,9 @@ def test_an_ambiguous_number_hides_no_change(check, after, verdict):
 def test_a_markdown_fence_is_named(check, name, kind, text):
     contract = f'contract job unit "A job." evidence {{ t = {kind} from "{name}" }} accept {{ require count(t) > 0 }}'
     assert "Markdown fence" in json.dumps(check(text, f"```\n{text}\n```\n", contract, name)["findings"])
+
+
+@pytest.mark.parametrize("clause", ['no r in t: r.v == "true"', "no r in t: some o in old(t): o.v == r.v"])
+def test_a_literal_or_a_join_does_not_pass_on_spelling(check, clause):
+    before, after = column("true|2026-03-14"), column("TRUE|14.03.2026")
+    assert check(before, after, rules(f"accept {{ require {clause} }}"))["verdict"] == "undecided"

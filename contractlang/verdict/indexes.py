@@ -7,8 +7,9 @@ from typing import Any
 from contractlang.model.values import PartialList, Record, Row, Truth, Unknown
 from contractlang.verdict.access import fields_of
 from contractlang.verdict.comparing import same
-from contractlang.verdict.conversions import TRUTH_WORDS, read_number
+from contractlang.verdict.conversions import read_number
 from contractlang.verdict.logic import any_of
+from contractlang.verdict.spellings import gist
 
 # Classes of value that can be compared with each other, and are equal only within one bucket.
 _BUCKETED_TOGETHER = {
@@ -55,7 +56,7 @@ class Index:
         if type(value) is str:
             if (number := read_number(value)) is not None:
                 return "numeral", number
-            return "text" if value else "nothing", TRUTH_WORDS.get(value, value)
+            return "text" if value else "nothing", value if (shared := gist(value)) is None else shared
         if value is None or isinstance(value, bool | datetime):
             return "nothing" if value is None else "bool" if isinstance(value, bool) else "date", value
         if (number := read_number(value)) is not None:

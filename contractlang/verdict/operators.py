@@ -19,6 +19,7 @@ from contractlang.verdict.functions import PURE_FUNCTIONS, like, matches, replac
 from contractlang.verdict.indexes import Members, contains
 from contractlang.verdict.logic import negate
 from contractlang.verdict.nodes import free_variables
+from contractlang.verdict.spellings import gist
 
 if TYPE_CHECKING:
     from contractlang.verdict.evaluator import Evaluator
@@ -119,7 +120,7 @@ def _equality(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
     is_negated = node.op == "!="
     compare = _unequal if is_negated else equal
     text = node.args[1].value
-    if node.args[1].op != "const" or type(text) is not str:
+    if node.args[1].op != "const" or type(text) is not str or gist(text) is not None:
         return _binary(compare)(evaluator, node, mode)
     # Most filters compare with a literal text.
     left = evaluator.closure(node.args[0], mode)

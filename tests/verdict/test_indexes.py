@@ -13,7 +13,7 @@ ROW = row_class("t", ("id", "plan"), ("id",))
 scalars = st.sampled_from(
     [
         *(None, True, False, 0, 1, 7, Decimal("7.0"), Decimal("0.5")),
-        *("", "7", "007", "7.0", "1", "true", "seven", "2026-12-01", "20261201"),
+        *("", "7", "007", "7.0", "1", "true", "TRUE", "seven", "1 Dec 2026", "01/12/2026", "2026-12-01", "20261201"),
         *(datetime(2026, 12, 1, tzinfo=UTC), Unknown("not recorded")),
     ]
 )
