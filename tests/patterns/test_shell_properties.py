@@ -1,4 +1,5 @@
 import random
+import re
 import shlex
 import shutil
 import subprocess
@@ -43,25 +44,69 @@ NESTINGS = [
     "{ cat <<EN; L\n$( A )\nEN\n}",
     "{ bash <<'EN'\nA\nEN\n}",
     "{ A # it's\n}",
+    "A |& B",
+    "A &&\n# it's\nB",
+    "A; \\\nB",
+    "until A; do B; break; done",
+    "for ((i = 0; i < 1; i++)); do A; done",
+    "for i in $( A ); do B; done",
+    "if A; then :; elif B; then C; fi",
+    "case $( A ) in $( B )) ;; *) C;; esac",
+    "x=$(case a in a) A;; esac)",
+    "function fN { A; }; fN",
+    "fN() ( A ); export -f fN; bash -c fN",
+    "fN() { A; }; while true; do fN; unset -f fN; break; done",
+    "( trap Q EXIT )",
+    "( trap -- Q EXIT )",
+    "eval -- Q",
+    '{ x=Q; eval "$x"; }',
+    "env a.b=1 bash -euo pipefail -c Q",
+    "timeout 9 nice -n 1 bash -c Q",
+    "find . -maxdepth 0 -exec bash -c Q ';'",
+    "bash <<< Q",
+    "bash /dev/fd/0 <<< Q",
+    "bash <<< Q 3< /dev/null",
+    "command L",
+    "x=1 L",
+    "2> /dev/null L",
+    ": `L`",
+    ': "`L`"',
+    ": > /dev/null$( A )",
+    'cat <<< "$( A )"',
+    "y[$( A )0]=1",
+    "(( $( A ) + 1 ))",
+    "((L) )",
+    "x=$((echo '))'); A )",
+    "y=(a # it's\n); A; y=(b # it's\n)",
+    """: "${u%'"'}"; A; : "${u#'"'}\"""",
+    ": a\r#; A",
+    "{ cat <<-EN\n\tit's\n\tEN\nA\n}",
+    "{ cat <<$'EN'\nEN\nA\n}",
+    "{ cat <<\"EN's\"\nEN's\nA\n}",
+    "{ cat <<'EN\\x'\nEN\\x\nA\n}",
+    "{ cat <<EN\nx\\\nEN\nit's\nEN\\\n\nA\n}",
+    "{ cat <<EN\nEN\r\nit's\nEN\nA\n}",
+    "{ cat <<EN <<'xN'\n$( A )\nEN\n$(\nxN\nB\n}",
 ]
+SPELLINGS = ["probe"] * 6 + ["'probe'", 'pr"ob"e', "\\probe", "pro\\\nbe", "$'\\x70robe\\0x'", "pro{b..b}e", "{probe,}"]
 
 
 def build(rng, depth, leaves):
     if depth == 0:
         leaves.append(str(len(leaves)))
-        return f"probe {leaves[-1]} {rng.choice('001')}"
+        return f"{rng.choice(SPELLINGS)} {leaves[-1]} {rng.choice('001')}"
     number, pieces = str(rng.randrange(10**9)), []
-    for character in rng.choice(NESTINGS):
-        if character in "ABCLQ":
+    for character in re.split(r"\b([ABCLQ])\b|(N)", rng.choice(NESTINGS)):
+        if character in tuple("ABCLQ"):
             inner = build(rng, 0 if character == "L" else rng.randrange(depth), leaves)
             character = shlex.quote(inner) if character == "Q" else inner
-        pieces.append(number if character == "N" else character)
+        pieces.append(number if character == "N" else character or "")
     return "".join(pieces)
 
 
 def test_no_command_is_lost_in_any_nesting():
     rng = random.Random(1)
-    for _ in range(500):
+    for _ in range(1500):
         leaves = []
         script = parse_script(text := build(rng, 5, leaves))
         assert script.doubt is None, text
@@ -71,13 +116,16 @@ def test_no_command_is_lost_in_any_nesting():
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 def test_bash_agrees_with_every_status_that_is_claimed(tmp_path):
     rng = random.Random(2)
-    prelude = 'probe() { echo "$1" >> ran; return "$2"; }; export -f probe\n'
+    (tmp_path / "probe").write_text('#!/bin/sh\necho "$1" >> ran; exit "$2"\n')
+    (tmp_path / "probe").chmod(0o700)
+    prelude = 'PATH="$PWD:$PATH"\n'
     claims = 0
     for _ in range(200):
         text = build(rng, 3, [])
         (tmp_path / "ran").write_text("")
         run = subprocess.run(["bash", "-c", prelude + text], cwd=tmp_path, input=b"", capture_output=True, timeout=20)
         ran = (tmp_path / "ran").read_text().split()
+        assert set(ran) <= {c.args[0] for c in parse_script(text).commands if c.program == "probe"}, text
         for command in parse_script(text).commands:
             if command.program == "probe" and (claim := command.succeeded(run.returncode == 0)) is not None:
                 claims += 1
@@ -114,3 +162,25 @@ def test_nothing_raises_on_noise():
             assert facts(parse_script(command.text))
             assert isinstance(suggest_pattern(command), str)
             assert not command_pattern("cp -r zzz").matches(command)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "echo ${ probe; }",
+        'echo "$\\\n(probe)"',
+        "a[1 + 1]=x probe",
+        "echo probe | bash /dev/fd/0",
+        ". /dev/fd/0 <<< probe",
+        pytest.param("$((" * 30 + "probe" + ") )" * 30, id="doubling parentheses"),
+        "x='eval $x $x'; eval $x",
+        pytest.param("eval " * 3000 + "probe", id="a chain of evals"),
+    ],
+)
+def test_what_is_not_followed_is_doubted(text):
+    assert parse_script(text).doubt
+
+
+@pytest.mark.parametrize("text", ["su -lc probe", "su me --command=probe", "bash -oc pipefail probe", "$'\\U70'robe"])
+def test_rarer_ways_to_run_a_command(text):
+    assert "probe" in [command.program for command in parse_script(text).commands]

@@ -10,8 +10,9 @@ from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source
 from contractlang.model.events import Transcript
 
-_NO_ACTION = frozenset(
-    {"text", "thinking", "redacted_thinking", "image", "image_url", "document", "search_result", "container_upload"}
+_NO_ACTION = (
+    *("text", "thinking", "redacted_thinking", "image", "image_url", "document", "search_result", "container_upload"),
+    *("mcp_tool_listing", "tool_addition", "tool_removal", "fallback"),
 )
 
 
@@ -33,7 +34,7 @@ def read(source: Source, options: Options) -> Transcript:
             elif block["type"].endswith("tool_result"):
                 _add_result(builder, block)
             elif block["type"] not in _NO_ACTION:
-                builder.gap(wording.UNKNOWN_RECORDS)
+                builder.gap(wording.EARLIER_PART_MISSING if block["type"] == "compaction" else wording.UNKNOWN_RECORDS)
         texts = [block["text"] for block in blocks if block["type"] == "text"]
         if role == "user" and any(text.startswith(claude_text.INTERRUPT) for text in texts):
             builder.interrupt()

@@ -23,6 +23,8 @@ class ApiLog(NamedTuple):
         is_a_bare_reply = len(self.messages) == 1 and "stop_reason" in self.messages[0]
         if is_a_bare_reply or (self.messages and self.messages == messages_in({"response": self.response})):
             builder.gap("it holds a response without its request")
+        if self.response.get("object") == "response" and self.response.get("status") in ("queued", "in_progress"):
+            builder.gap("its response is not finished")
         return builder
 
 

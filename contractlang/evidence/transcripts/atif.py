@@ -1,9 +1,10 @@
 """Harbor's Agent Trajectory Interchange Format, with continuations and subagents."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from contractlang.evidence.transcripts import limits, wording
+from contractlang.evidence.transcripts import atif_tools, limits, swe_agent, wording
 from contractlang.evidence.transcripts.api_log import Dialogue
 from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import count_in, dollars, object_in, text_of
@@ -26,6 +27,7 @@ class _Run:
         self.launches: set[Call] = set()
         self._source = source
         self._files = {source.path.resolve()} if source.path else set()
+        self._has_begun = False
         self._tokens = 0
         self._cost: Any = 0
 
@@ -49,7 +51,9 @@ class _Run:
         if not str(trajectory.get("schema_version")).startswith(("ATIF-v1", "ATIF-v0")):
             raise self._source.error(f"it is `{trajectory.get('schema_version')}`, and only `ATIF-v1` is read")
         builder.in_folder(_folder_in(trajectory))
-        dialogue = Dialogue(builder, any(step.get("tool_calls") for step in steps))
+        has_calls = any(step.get("tool_calls") for step in steps)
+        dialogue = Dialogue(builder, has_calls)
+        is_terminus = str((trajectory.get("agent") or {}).get("name")).startswith("terminus")
         embedded = {inner.get("trajectory_id"): inner for inner in trajectory.get("subagent_trajectories") or ()}
         unread = {id(inner): inner for inner in trajectory.get("subagent_trajectories") or ()}
         own = builder.agent
@@ -61,15 +65,18 @@ class _Run:
             builder.at(step.get("timestamp"))
             builder.agent = "subagent" if (step.get("extra") or {}).get("is_sidechain") and not depth else own
             results = (step.get("observation") or {}).get("results") or []
-            calls = self._add_step(step, results, dialogue)
-            for result in results:
-                launch = calls.get(result.get("source_call_id")) or next(iter(calls.values()), None)
-                for reference in result.get("subagent_trajectory_ref") or ():
-                    if inner := embedded.get(reference.get("trajectory_id") or ""):
-                        if unread.pop(id(inner), None):
-                            self._add_subagent(inner, path, depth, launch)
-                    elif file := self._file(reference.get("trajectory_path"), path, "subagent"):
-                        self._add_subagent(only_record(Source.at(file)), file, depth, launch)
+            if is_terminus and step["source"] == "user" and self._has_begun:
+                # Nobody can speak to Terminus. This is its own summary, after its context ran full.
+                continue
+            # Where it lists its calls, a step without any typed nothing: it waited, or its reply did not parse.
+            is_idle = is_terminus and has_calls and not step.get("tool_calls")
+            calls = self._add_step(step, [] if is_idle else results, dialogue)
+            for reference, launch in _references(results, calls):
+                if inner := embedded.get(reference.get("trajectory_id") or ""):
+                    if unread.pop(id(inner), None):
+                        self._add_subagent(inner, path, depth, launch)
+                elif file := self._file(reference.get("trajectory_path"), path, "subagent"):
+                    self._add_subagent(only_record(Source.at(file)), file, depth, launch)
         builder.agent = own
         for inner in unread.values():
             self._add_subagent(inner, path, depth, None)
@@ -80,6 +87,7 @@ class _Run:
             dialogue.user(text)
         elif step["source"] == "agent":
             dialogue.agent(text)
+            self._has_begun = True
         elif step["source"] != "system":
             builder.gap(wording.UNKNOWN_RECORDS)
         requests = step.get("tool_calls") or []
@@ -88,14 +96,17 @@ class _Run:
             builder.gap(wording.IN_PROSE)
             requests = _typed_commands(text)
         batch = object()
-        calls = [
-            builder.call(None, request.get("function_name"), request.get("arguments"), batch=batch)
-            for request in requests
-        ]
+        calls = [self._call(request.get("function_name"), request.get("arguments"), batch) for request in requests]
         self._add_results(step, dict(zip(calls, requests, strict=True)), results)
         if metrics := step.get("metrics"):
             self._spend(_tokens(metrics, ""), dollars(metrics.get("cost_usd")))
         return {request.get("tool_call_id"): call for call, request in zip(calls, requests, strict=True)}
+
+    def _call(self, tool: Any, args: Any, batch: object) -> Call:
+        if tool == "swe_agent_action" and args["raw_action"].strip():
+            return swe_agent.add_action(self.builder, args["raw_action"], None, {})
+        args, kind = atif_tools.portable(tool, args)
+        return self.builder.call(None, tool, args, batch=batch, kind=kind)
 
     def _add_results(self, step: dict[str, Any], calls: dict[Call, Any], results: list[dict[str, Any]]) -> None:
         waiting = dict(calls)
@@ -156,6 +167,13 @@ class _Run:
         if tokens is not None or cost is not None:
             self._tokens, self._cost = self._tokens + (tokens or 0), self._cost + (cost or 0)
             self.builder.usage(tokens, cost)
+
+
+def _references(results: list[dict[str, Any]], calls: dict[Any, Call]) -> Iterator[tuple[dict[str, Any], Call | None]]:
+    """Each subagent that a step's results name, with the call that started it."""
+    for result in results:
+        for reference in result.get("subagent_trajectory_ref") or ():
+            yield reference, calls.get(result.get("source_call_id")) or next(iter(calls.values()), None)
 
 
 def _tokens(metrics: dict[str, Any], prefix: str) -> int | None:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT, make_call
-from contractlang.evidence.transcripts.decoding import check_nesting, object_in
+from contractlang.evidence.transcripts.decoding import check_nesting, object_in, text_of
 from contractlang.evidence.transcripts.options import Options, seconds_at
 from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Intervention, Message, Transcript, Usage
 
@@ -106,6 +106,7 @@ class Builder:
 
     def answer(self, call: Call, output: str | None, *, failed: bool | None = None, exit: int | None = None) -> None:
         """`failed` is the format's error flag, or `None` where it has none. An `output` of `None` is unknown."""
+        output = None if output is None else text_of(output)
         if failed is None and exit is not None:
             failed = exit != 0
         call.exit = exit

@@ -70,6 +70,9 @@ class Exchanges:
             if turn.role == "user" and wording.answers_an_action(previous.text, turn.text):
                 if not (previous.requests or self._known):
                     self.builder.gap(wording.IN_PROSE)
+            elif turn.role == "user" and turn.text and waiting and previous.requests and not turn.results:
+                # Where a result is due, a text is more likely that result than the person's.
+                self.knows_the_person &= not speaks
             elif speaks and turn.text and turn.role in ("user", "assistant"):
                 counts[key := (turn.role, turn.text)] += 1
                 if counts[key] > self._said[key] and after_handoff:
@@ -79,15 +82,20 @@ class Exchanges:
                     self._say(turn)
                 elif not is_same_talk and turn.role == "user":
                     self.knows_the_person = False
-            batch = object()
-            for request in turn.requests:
-                known = next((each for each in self._like(request, named) if each not in matched), None)
-                matched.add(known := known or self._add(request, batch))
-                waiting.append(known)
-                self._fill_in(known, request)
+            waiting += self._recognised(turn.requests, named, matched)
             for result in turn.results:
                 self._add_result(result, waiting)
             previous = turn
+
+    def _recognised(self, requests: Sequence[Request], named: set[Any], matched: set[_Known]) -> list[_Known]:
+        """The calls that a history's requests stand for, which are added if they are new."""
+        batch, found = object(), []
+        for request in requests:
+            known = next((each for each in self._like(request, named) if each not in matched), None)
+            matched.add(known := known or self._add(request, batch))
+            found.append(known)
+            self._fill_in(known, request)
+        return found
 
     def reply(self, turn: Turn, *, speaks: bool = True) -> None:
         if speaks and turn.text:

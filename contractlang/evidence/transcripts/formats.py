@@ -51,7 +51,10 @@ def _objects(value: Any) -> list[Object]:
 
 
 def _messages(record: Object) -> list[Object]:
-    return [record] if "role" in record or "type" in record else _objects(messages_in(record))
+    if "role" in record:
+        return [record]
+    # A `type` may be that of an item, or of the envelope around a conversation.
+    return [record] * ("type" in record) + _objects(messages_in(record))
 
 
 def _events(record: Object) -> list[Object]:

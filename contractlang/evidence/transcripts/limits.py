@@ -14,6 +14,9 @@ PIPED_BYTES = 256 * MIB
 NESTING = 100
 """Lists and objects inside one another in a call's arguments."""
 SUBAGENT_DEPTH = 50
+SPAN_DEPTH = 200
+RECORDS = 2_000_000
+"""Events, or the records of the log that they are read from."""
 VALUES = 4_000_000
 """In one document or line. A value takes many times more room in memory than in the file."""
 
@@ -21,3 +24,8 @@ VALUES = 4_000_000
 def check_size(place: str, size: int, limit: int, what: str) -> None:
     if size > limit:
         raise ContractError(f"{place}: larger than the limit of {limit // MIB} MiB for {what}")
+
+
+def check_records(name: str, count: int) -> None:
+    if count > RECORDS:
+        raise ContractError(f"{name}: it has more records than the limit of {RECORDS:,}")

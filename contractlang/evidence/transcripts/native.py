@@ -11,6 +11,7 @@ import msgspec
 
 from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call
 from contractlang.evidence.transcripts.decoding import PastLimitError, check_nesting, decode, encode
+from contractlang.evidence.transcripts.limits import check_records
 from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source
 from contractlang.model import events as model
@@ -43,6 +44,7 @@ def read(source: Source, options: Options) -> Transcript:
             except (msgspec.DecodeError, ValueError, ArithmeticError, RecursionError, PastLimitError):
                 del reader.transcript.events[before:]
                 _read_carefully(source, source.records_in(offset, chunk), reader)
+            check_records(source.name, len(reader.transcript.events) + reader.headers)
     if options.since is not None:
         reader.transcript.events = options.kept(reader.transcript.events)
     return reader.transcript
@@ -104,7 +106,7 @@ class _Reader:
     def __init__(self, options: Options) -> None:
         self.transcript = Transcript([], root=options.root)
         self._outputs = options.outputs
-        self._has_header = False
+        self.headers = 0
 
     def add(self, lines: Iterable[_AnyLine]) -> None:
         """Raises `ValueError` with the cause."""
@@ -161,13 +163,14 @@ class _Reader:
             raise ValueError(f"`format` is {header.format}, but this version of contractlang reads format {FORMAT}")
         transcript = self.transcript
         records = model.EVERYTHING if header.records is None else frozenset(header.records)
-        transcript.records = transcript.records & records if self._has_header else records
+        transcript.records = transcript.records & records if self.headers else records
         gaps = header.gaps or (() if header.complete else (MARKED_INCOMPLETE,))
-        transcript.gaps = tuple(dict.fromkeys(transcript.gaps + gaps))
+        # A hundred reasons say as much as a million.
+        transcript.gaps = tuple(dict.fromkeys(transcript.gaps + gaps))[:100]
         transcript.root = transcript.root or header.root
         if isinstance(header.source, str):
             transcript.format = header.source
-        self._has_header = True
+        self.headers += 1
 
 
 def _checked_time(time: str) -> str:

@@ -12,6 +12,7 @@ from contractlang.evidence.transcripts.source import Source
 from contractlang.model.events import Call, Transcript
 
 _ENVELOPE = ("type", "id", "call_id", "status", "result", "results", "outputs", "output")
+_NO_ACTION = ("reasoning", "mcp_list_tools", "additional_tools", "compaction_trigger")
 _RUN_BY_THE_PROVIDER = ("web_search", "file_search", "code_interpreter", "image_generation", "mcp")
 
 
@@ -41,7 +42,7 @@ def read(source: Source, options: Options) -> Transcript:
                 _add_result(builder, call, item)
         elif kind in ("item_reference", "compaction"):
             builder.gap(wording.EARLIER_PART_MISSING)
-        elif kind not in ("reasoning", "mcp_list_tools") and item.get("role") not in ("system", "developer"):
+        elif kind not in _NO_ACTION and item.get("role") not in ("system", "developer"):
             builder.gap(wording.UNKNOWN_RECORDS)
     # A response counts only its own tokens, which are the run's only if the request holds no earlier reply.
     asked = log.messages[: len(log.messages) - len(log.response.get("output") or ())]

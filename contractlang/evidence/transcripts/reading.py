@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from itertools import islice
@@ -97,8 +97,8 @@ def _faults_named(source: Source) -> Iterator[None]:
     except RecursionError:
         raise source.error(TOO_DEEP) from None
     except MemoryError as error:
-        # The traceback holds on to all that was read.
-        error.__traceback__ = None
+        _let_go(error)
+        source.measure()
         raise ContractError(f"{source.name}: the transcript does not fit in this process's memory limit") from None
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
         # Vendors publish no schemas to validate against, so a misshapen record shows itself by failing to be read.
@@ -106,6 +106,17 @@ def _faults_named(source: Source) -> Iterator[None]:
     finally:
         if was_collecting:
             gc.enable()
+
+
+def _let_go(error: BaseException | None) -> None:
+    """The frames of a traceback hold on to all that was read, which would leave no room to report the error."""
+    while error:
+        entry = error.__traceback__
+        while entry:
+            with suppress(RuntimeError):
+                entry.tb_frame.clear()
+            entry = entry.tb_next
+        error = error.__context__
 
 
 def _module_for(source: Source) -> str:

@@ -60,9 +60,14 @@ class Source:
 
     def records(self) -> Iterator[Any]:
         if self.document is None:
+            count = 0
             for offset, chunk in self.chunks():
-                yield from self.records_in(offset, chunk)
+                for record in self.records_in(offset, chunk):
+                    count += 1
+                    yield record
+                limits.check_records(self.name, count)
         else:
+            limits.check_records(self.name, len(self.document))
             for self._place, record in enumerate(self.document):  # noqa: B020
                 yield record
 
@@ -167,11 +172,20 @@ class Source:
     @cached_property
     def _size(self) -> int:
         """Compressed data is measured before any of it is kept, so that too much of it costs no memory."""
+        if self._compression:
+            return self.measure()
         with self._open() as stream:
-            size = 0 if self._compression else stream.seek(0, io.SEEK_END)
+            return stream.seek(0, io.SEEK_END)
+
+    def measure(self) -> int:
+        """The number of bytes, by a pass that keeps none of them. Raises `ContractError` past a limit."""
+        size = records = 0
+        with self._open() as stream:
             while block := stream.read(limits.MIB):
-                size += len(block)
-                check_size(self.name, size, limits.DECOMPRESSED_BYTES, "decompressed data")
+                size, records = size + len(block), records + block.count(b"\n{")
+                if self._compression:
+                    check_size(self.name, size, limits.DECOMPRESSED_BYTES, "decompressed data")
+                limits.check_records(self.name, records)
         return size
 
     def _ends_at(self, offset: int) -> bool:

@@ -26,7 +26,8 @@ def given_to(span: Span) -> list[Turn]:
             span, "gen_ai.input.messages", ("gen_ai.user.message", "gen_ai.assistant.message", "gen_ai.tool.message")
         )
     )
-    return [_turn(message, "user") for message in messages]
+    # A span keeps only so many attributes, so a message of a long history may have lost its role.
+    return [_turn(message, "user" if len(messages) == 1 else "unknown") for message in messages]
 
 
 def replies_of(span: Span) -> list[Turn]:
@@ -79,7 +80,9 @@ def _turn(message: Any, role: str) -> Turn:
         content = _numbered(message, "contents.") or _numbered(message, "content.")
     elif isinstance(content, str) and content.startswith("[{") and _is_parts(parsed := _parsed(content)):
         content = parsed
-    if role in ("tool", "function") and not (_is_parts(content) and any(map(_result_in, content))):
+    # For Anthropic and Bedrock, OpenInference leaves a result in the user's role.
+    is_result = role in ("tool", "function") or (role != "assistant" and message.get("tool_call_id"))
+    if is_result and not (_is_parts(content) and any(map(_result_in, content))):
         key = message.get("tool_call_id", message.get("id"))
         return Turn(role, results=[Result(key, message.get("name"), text_of(content))])
     parts = content if isinstance(content, list) else [content]

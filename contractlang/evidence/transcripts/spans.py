@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
+from contractlang.evidence.transcripts import limits
+from contractlang.evidence.transcripts.decoding import PastLimitError
 from contractlang.evidence.transcripts.formats import span_records
 from contractlang.evidence.transcripts.options import seconds_at
 from contractlang.evidence.transcripts.source import Source
@@ -46,10 +49,20 @@ def read_spans(source: Source) -> list[Span]:
         spans[key] = span, _parent_id(record)
     for span, parent_id in spans.values():
         parent = spans.get((span.trace, parent_id), (None,))[0]
-        if parent and parent is not span and span not in parent.ancestors():
+        if parent and parent is not span and span not in _within_the_limit(parent):
             span.parent = parent
             parent.children.append(span)
+    for span, _ in spans.values():
+        _within_the_limit(span)
     return sorted((span for span, _ in spans.values()), key=lambda span: span.start or 0)
+
+
+def _within_the_limit(span: Span) -> list[Span]:
+    """Its ancestors."""
+    above = list(islice(span.ancestors(), limits.SPAN_DEPTH))
+    if len(above) == limits.SPAN_DEPTH:
+        raise PastLimitError(f"its spans are nested deeper than the limit of {limits.SPAN_DEPTH} levels")
+    return above
 
 
 def _span(record: dict[str, Any]) -> Span:

@@ -48,6 +48,7 @@ class _Step(NamedTuple):
     observation: str | None
     state: dict[str, Any]
     """The open file and the folder, before the action."""
+    was_blocked: bool = False
 
 
 def read(source: Source, options: Options) -> Transcript:
@@ -66,7 +67,7 @@ def read(source: Source, options: Options) -> Transcript:
         builder.in_folder(step.state.get("working_dir"))
         builder.agent_says(step.thought)
         if step.action.strip():
-            _answer(builder, _add_call(builder, step), step.observation)
+            _answer(builder, add_action(builder, step.action, step.observation, step.state), step)
     if any(message.get("role") == "assistant" and "action" not in message for message in history) and not steps:
         builder.gap(wording.IN_PROSE)
     if len(log.get("attempts") or ()) > 1:
@@ -80,11 +81,14 @@ def read(source: Source, options: Options) -> Transcript:
 
 def _steps_of_trajectory(trajectory: list[dict[str, Any]], state: dict[str, Any]) -> Iterator[_Step]:
     """Old versions give the state before a step, as JSON text. New ones give the state after it."""
+    is_timed = any(step.get("execution_time") for step in trajectory)
     for step in trajectory:
         own = object_in(step.get("state")) or {}
         if isinstance(step.get("state"), str) or not state:
             state = own
-        yield _Step(text_of(step.get("thought")), step["action"] or "", step.get("observation"), state)
+        # An action that the agent's filter stopped is logged with everything else left at its default.
+        was_blocked = is_timed and (step.get("execution_time"), step.get("observation"), own) == (0, "", {})
+        yield _Step(text_of(step.get("thought")), step["action"] or "", step.get("observation"), state, was_blocked)
         state = own or state
 
 
@@ -102,8 +106,8 @@ def _state_in(text: str) -> dict[str, Any]:
     return {"open_file": prompt[1], "working_dir": prompt[2]} if prompt else {}
 
 
-def _add_call(builder: Builder, step: _Step) -> Call:
-    action = step.action.strip()
+def add_action(builder: Builder, action: str, observation: str | None, state: dict[str, Any]) -> Call:
+    action = action.strip()
     name = action.split(maxsplit=1)[0]
     args = _arguments(name, action) if name in _COMMANDS else None
     if args is None:
@@ -111,9 +115,9 @@ def _add_call(builder: Builder, step: _Step) -> Call:
             builder.gap("it has an editor command that cannot be read")
         return builder.call(None, "bash", {"command": action})
     if name in _ON_THE_OPEN_FILE and "path" not in args:
-        if (open_file := step.state.get("open_file")) not in (None, "", "n/a"):
+        if (open_file := state.get("open_file")) not in (None, "", "n/a"):
             args["path"] = open_file
-        elif name != "search_file" and not _FAILED.match(step.observation or ""):
+        elif name != "search_file" and not _FAILED.match(observation or ""):
             builder.gap("it does not tell which file an edit changed")
     return builder.call(None, name, args, kind=_COMMANDS[name][0])
 
@@ -139,10 +143,10 @@ def _arguments(name: str, action: str) -> dict[str, Any] | None:
     return args
 
 
-def _answer(builder: Builder, call: Call, observation: str | None) -> None:
-    if observation is None:
+def _answer(builder: Builder, call: Call, step: _Step) -> None:
+    if (observation := step.observation) is None:
         return
-    if _BLOCKED.fullmatch(observation.strip().removesuffix(".")):
+    if step.was_blocked or _BLOCKED.fullmatch(observation.strip().removesuffix(".")):
         builder.deny(call, observation, by="rule")
     else:
         builder.answer(call, observation, failed=True if call.kind != "shell" and _FAILED.match(observation) else None)

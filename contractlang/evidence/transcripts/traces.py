@@ -109,7 +109,7 @@ class _Trace:
 
     def _agent_begins(self, span: Span) -> None:
         history, prompt = self._read(span_messages.given_to, span), span.get("input.value")
-        if not history and isinstance(prompt, str) and object_in(prompt) is None and not prompt.startswith("["):
+        if not history and isinstance(prompt, str) and not prompt.lstrip().startswith(("[", "{")):
             history = [Turn("user", prompt)]
         self.exchanges.history(history)
         self._note_prompt(history)

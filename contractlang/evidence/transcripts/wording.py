@@ -22,9 +22,15 @@ _OBSERVATION = re.compile(
     r"\W*(?:observation|execution result|exit ?code|returncode|output|tool_response|call id|new terminal output)\b",
     re.IGNORECASE,
 )
-_NUDGES = (
-    *("Please continue working on the task on whatever approach", "Please proceed to the next step using your best"),
-    *("[Stop hook feedback]", "Call id: ", claude_text.INTERRUPT),
+# What OpenHands, Inspect, smolagents and Terminus say in the user's role.
+_NUDGE = re.compile(
+    r"\s*(?:Please continue (?:working on the task )?on whatever approach"
+    r"|Please proceed to the next step using your best|\[Stop hook feedback\]|Call id: |\[Request interrupted by user"
+    r"|The task appears incomplete \(iteration|The goal is NOT yet complete \(audit|Resuming a goal that was paused"
+    r"|Your previous response was blocked by the model's|Your last response did not include a function call"
+    r"|Parameter '\w+' is (?:not allowed for function|expected to be)|Missing required parameters for function '"
+    r"|Function '[^']*' not found in available tools|<<RESUMED CONVERSATION>>"
+    r"|Here are the answers the other agent provided|You are picking up work from a previous AI agent)"
 )
 _CODEX_TOOLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "apply_patch", "write_stdin"})
 _EXIT_FIRST = re.compile(r"(?:<exception>.*?</exception>\s*)?<returncode>(-?\d{1,10})</returncode>", re.DOTALL)
@@ -39,7 +45,7 @@ def answers_an_action(reply: str, text: str) -> bool:
 
 def typed_by_a_person(text: str) -> str:
     """A text in the user's role without what known harnesses inject, which may leave nothing."""
-    if codex_results.INJECTED.match(text) or text.lstrip().startswith(_NUDGES):
+    if codex_results.INJECTED.match(text) or _NUDGE.match(text):
         return ""
     return claude_text.typed_part(text)
 

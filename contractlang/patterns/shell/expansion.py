@@ -7,7 +7,7 @@ from contractlang.patterns.shell.words import Computed, ShellGlob, computed, nam
 
 _MOST_WORDS = 256
 _LONGEST_WORD = 1 << 20
-_BRACES = r"\{([^{}]*,[^{}]*|\d{1,9}\.\.\d{1,9})\}"
+_BRACES = r"\{([^{},]*+,[^{}]*+|[0-9]{1,9}\.\.[0-9]{1,9}|[a-z]\.\.[a-z]|[A-Z]\.\.[A-Z])\}"
 _OPERAND_VARIABLES = names("PWD OLDPWD TMPDIR USER UID RANDOM PPID VIRTUAL_ENV $ ! ? #")
 _OPERAND_COMMANDS = (
     r"\s*(pwd|mktemp|date|nproc|whoami|seq|which|dirname|realpath|find"
@@ -94,15 +94,17 @@ def _expand_braces(parts: list[Part]) -> list[list[Part]]:
             for index, part in enumerate(parts)
         )
     ]
-    finished = []
-    while waiting:
+    finished: list[str] = []
+    for _ in range(_MOST_WORDS * 4):
+        if not waiting or len(waiting) + len(finished) > _MOST_WORDS:
+            break
         text = waiting.pop()
         if found := re.search(_BRACES, text):
             waiting += [text[: found.start()] + choice + text[found.end() :] for choice in reversed(_choices(found[1]))]
         else:
             finished.append(text)
-        if len(waiting) + len(finished) > _MOST_WORDS:
-            return [[Part("expansion", "", False)]]
+    if waiting:
+        return [[Part("expansion", "", False)]]
     return [
         [parts[int(piece)] if index % 2 else Part("text", piece, False) for index, piece in pieces if piece]
         for pieces in (enumerate(text.split(_HOLE)) for text in finished)
@@ -113,6 +115,8 @@ def _choices(inside: str) -> list[str]:
     if "," in inside:
         return inside.split(",")
     first, last = inside.split("..")
+    if first.isalpha():
+        return [chr(int(code)) for code in _choices(f"{ord(first)}..{ord(last)}")]
     width = len(first) if first.startswith("0") else 0
     step = 1 if int(first) <= int(last) else -1
     return [str(number).zfill(width) for number in range(int(first), int(last) + step, step)[: _MOST_WORDS + 1]]

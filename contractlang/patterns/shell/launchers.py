@@ -1,5 +1,7 @@
 """Programs that run other programs."""
 
+from itertools import dropwhile
+
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.programs import family
 from contractlang.patterns.shell.words import Computed, Words, after, base_name, known_start, names
@@ -9,6 +11,7 @@ SHELLS = names("sh bash zsh dash ksh ash")
 WRAPPERS = names("env time timeout nice nohup command builtin exec xargs")
 # Judged themselves, and so is what they run.
 SUPERVISORS = names("sudo doas stdbuf setsid ionice flock watch xvfb-run caffeinate busybox")
+STANDARD_INPUT = names("/dev/stdin /dev/fd/0 /proc/self/fd/0")
 RUNNERS = SHELLS | WRAPPERS | SUPERVISORS | names("eval find su")
 
 # The words between a launcher and the program that it starts.
@@ -58,6 +61,9 @@ def wrapped(words: Words) -> tuple[Arguments, Words]:
     if (program == "command" and own.has("-v", "-V")) or (program == "sudo" and own.has("-l", "-e")):
         return own, ()
     rest = own.rest[1:] if own.rest[:1] == ("-",) else own.rest
+    if program == "env":
+        # It takes any name for a variable, such as `discovery.type`.
+        return own, tuple(dropwhile(lambda word: "=" in known_start(word), rest))
     return own, without_assignments(rest)
 
 
@@ -74,14 +80,14 @@ def shell_input(words: Words) -> tuple[str, Words, list[str]]:
     index = 1
     while index < len(words) and words[index].startswith(("-", "+")) and not isinstance(words[index], Computed):
         option = words[index]
-        index += 1 + (option in ("--rcfile", "--init-file") or (option[1:2] != "-" and option[-1] in "oO"))
+        index += 1 + (option in ("--rcfile", "--init-file") if option[1:2] == "-" else option.lower().count("o"))
     options, operands = list(words[1:index]), words[index:]
     letters = "".join(option for option in options if option.startswith("-") and not option.startswith("--"))
     if "n" in letters or "--version" in options or "--help" in options:
         return "nowhere", operands, options
     if "c" in letters:
         return "text" if operands else "nowhere", operands, options
-    return "stdin" if "s" in letters or operands[:1] in ((), ("/dev/stdin",)) else "file", operands, options
+    return "stdin" if "s" in letters or not operands or operands[0] in STANDARD_INPUT else "file", operands, options
 
 
 def _module(words: Words) -> Words:

@@ -10,8 +10,9 @@ from contractlang.patterns.shell.scanner import Scanner
 from contractlang.patterns.shell.tree import Compound, Node, Part, Redirect, ShellSyntaxError, Simple, Word
 
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=", re.ASCII)
-_REDIRECT = re.compile(r"&>>?|(?:\d+|\{\w+\})?(?:<<<|<<-?|<>|[<>]&|>>|>\||[<>](?!\())")
-_TOKEN = re.compile(r"[^\s|&;()<>]*")
+_REDIRECT = re.compile(r"&>>?|(?:\d+|\{\w+\})?(?:<<<|<<-?|<>|[<>]&|>>|>\||[<>](?!\())", re.ASCII)
+_TOKEN = re.compile(r"[^ \t\r\n|&;()<>]*")
+_OPEN_SUBSCRIPT = re.compile(r"[A-Za-z_]\w*\[[^\]]*\Z", re.ASCII)
 _CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
 _OPENERS = frozenset(["if", "while", "until", "for", "select", "case", "function", "coproc", "{", "[[", "!"])
 KEYWORDS = _CLOSERS | _OPENERS
@@ -225,6 +226,8 @@ class _Parser(Scanner):
             if redirect := self._redirect():
                 node.redirects.append(redirect)
             elif word := self.word():
+                if not node.words and _OPEN_SUBSCRIPT.match(word.source):
+                    raise ShellSyntaxError("a subscript holds a space")
                 (node.assignments if not node.words and ASSIGNMENT.match(word.source) else node.words).append(word)
             else:
                 break
@@ -242,7 +245,8 @@ class _Parser(Scanner):
         if not found:
             return None
         self.at = found.end()
-        redirect = Redirect(found[0].rpartition("}")[2].lstrip("0123456789"), self._needed_word())
+        descriptor = found[0].rstrip("<>&|-")
+        redirect = Redirect(descriptor, found[0].removeprefix(descriptor), self._needed_word())
         if redirect.operator in ("<<", "<<-"):
             self.pending_documents.append(redirect)
         return redirect

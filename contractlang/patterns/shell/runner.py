@@ -1,15 +1,24 @@
 """Lists one command's words as commands, looking through whatever runs something else."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.command import UNKNOWN, Context, SimpleCommand, Status, only
-from contractlang.patterns.shell.launchers import RUNNERS, SHELLS, SUPERVISORS, WRAPPERS, shell_input, wrapped
+from contractlang.patterns.shell.launchers import (
+    RUNNERS,
+    SHELLS,
+    STANDARD_INPUT,
+    SUPERVISORS,
+    WRAPPERS,
+    shell_input,
+    wrapped,
+)
 from contractlang.patterns.shell.state import ShellState, folder_after_cd
 from contractlang.patterns.shell.tree import Node
-from contractlang.patterns.shell.words import Computed, Words, base_name, computed, known_start, names
+from contractlang.patterns.shell.words import Computed, Words, after, base_name, computed, known_start, names
 
 _FIND_ACTIONS = names("-exec -execdir -ok -okdir")
 _NAME_LISTERS = names("find fd ls git grep rg pgrep lsof seq docker")
@@ -40,7 +49,7 @@ class Runner(ABC):
             self._run_shell(words, text, status, context)
         elif program == "eval":
             around = self.open_redirects(text, context)
-            self._run_words(words[1:], status, _inside(around, words[:1]), "`eval`")
+            self._run_words(_operands(words), status, _inside(around, words[:1]), "`eval`")
         else:
             command = self._list(words, text, status, context)
             self._run_operands(command)
@@ -129,18 +138,18 @@ class Runner(ABC):
 
     def _run_operands(self, command: SimpleCommand) -> None:
         """Follows the commands that stand among a program's arguments."""
-        words, around = command.words, _inside(command.context)
+        words, operands, around = command.words, _operands(command.words), _inside(command.context)
         if command.program == "find":
             self._run_find_actions(words, _inside(around, words[:1]))
-        elif command.program == "trap" and len(words) > 2 and not words[1].startswith("-"):
+        elif command.program == "trap" and len(operands) > 1 and not operands[0].startswith("-"):
             with self.within(trap := self.shell.copy()):
-                self._run_words(words[1:2], UNKNOWN, around, "`trap`")
+                self._run_words(operands[:1], UNKNOWN, around, "`trap`")
             self.shell.may_have_left |= trap.may_have_left
-        elif command.program in ("source", ".") and len(words) > 1:
-            if words[1] == "/dev/stdin" or (isinstance(words[1], Computed) and words[1].pipe):
+        elif command.program in ("source", ".") and operands:
+            if operands[0] in STANDARD_INPUT or (isinstance(operands[0], Computed) and operands[0].pipe):
                 self.suspect("a shell reads its script from a pipe")
-        elif command.program == "su" and "-c" in words[:-1]:
-            self._run_new_shell((words[words.index("-c") + 1],), command.status, around, "`su`")
+        elif command.program == "su" and (script := _script_of_su(words)):
+            self._run_new_shell(script, command.status, around, "`su`")
         elif words[1:3] == ("submodule", "foreach") and command.program == "git":
             self._run_new_shell(Arguments(words, stop_after=2).rest, UNKNOWN, around, "`git submodule foreach`")
         elif len(command.spellings) > 1 and base_name(command.spellings[-1][0]) in RUNNERS:
@@ -192,6 +201,19 @@ class _Template(Computed):
 
 def _inside(context: Context, *wrappers: Words) -> Context:
     return Context((*context.wrappers, *wrappers), stdin=context.stdin, fed_by=context.fed_by)
+
+
+def _operands(words: Words) -> Words:
+    return words[2:] if words[1:2] == ("--",) else words[1:]
+
+
+def _script_of_su(words: Words) -> Words:
+    for index, word in enumerate(words):
+        if re.fullmatch(r"-[lmpfP]*c|--command", word):
+            return words[index + 1 : index + 2]
+        if known_start(word).startswith("--command="):
+            return (after(word, len("--command=")),)
+    return ()
 
 
 def _with_input(xargs: Arguments, words: Words, context: Context) -> Words:

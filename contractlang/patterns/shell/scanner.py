@@ -2,19 +2,26 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import count
 
 from contractlang.patterns.shell.tree import Node, Part, Redirect, ShellSyntaxError, Word
 
-_BLANKS = re.compile(r"(?:[ \t\r]+|\\\n)*(?:#[^\n]*)?")
-_BARE_TEXT = re.compile(r"[^ \t\r\n|&;()<>'\"\\$`]+")
+_BLANKS = re.compile(r"(?:[ \t]+|\r(?![^\n])|\\\n)*+(?:#[^\n]*)?")
+_BARE_TEXT = re.compile(r"(?:[^ \t\r\n|&;()<>'\"\\$`]+|\r(?=[^\n]))++")
 _QUOTED_TEXT = re.compile(r"[^\"\\$`]+")
 _VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*|[\d@*#?$!-])|\{(\w+|[@*])\})", re.ASCII)
+# After these, single quotes are quotes even inside double ones, as in "${name#'"'}".
+_TAKES_A_PATTERN = re.compile(r"!?(?:\w+|[@*])(?:\[[^\]]*\])?[#%/^,]", re.ASCII)
+_ESCAPE = re.compile(r"\\(?:(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})|([0-7]{1,3})|(.))", re.ASCII)
+_MOST_SECOND_READINGS = 50
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "v": "\v"}
 
 
 class Scanner(ABC):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, outer: "Scanner | None" = None) -> None:
         self.text = text
+        self._second_readings: Iterator[int] = outer._second_readings if outer else count(1)
         self.at = 0
         self.open_substitutions = 0
         self.pending_documents: list[Redirect] = []
@@ -58,11 +65,17 @@ class Scanner(ABC):
         """Reads up to the bracket that closes one just passed, keeping only the scripts inside."""
         start, depth = self.at, 1
         parts: list[Part] = []
+        has_quotes = quoted and (opening or _TAKES_A_PATTERN.match(self.text, start))
         while depth:
             character = self.text[self.at : self.at + 1]
             if not character:
                 raise ShellSyntaxError(f"`{closing}` is missing")
-            if character in '"\\$`' or (character == "'" and not quoted) or (not quoted and self.sees(("<(", ">("))):
+            if character == "'" and has_quotes:
+                inside = self._delimited(r"'([^']*)'")
+                parts += type(self)(inside, self)._quoted("") if opening else []
+            elif character == "#" and opening and not quoted and self.text[self.at - 1] in " \t\n(":
+                self.skip_blanks()
+            elif character in '"\\$`' or (character == "'" and not quoted) or (not quoted and self.sees(("<(", ">("))):
                 self._extend_word(parts)
             else:
                 depth += (character == opening) - (character == closing)
@@ -80,6 +93,9 @@ class Scanner(ABC):
         if self.sees(")"):
             self.at += 1
             return Part("operand", inside.text, True, inside.scripts)
+        if next(self._second_readings) > _MOST_SECOND_READINGS:
+            # Each `((` inside another would double the work.
+            raise ShellSyntaxError("too many subshells open with `((`")
         self.at = start
         return None
 
@@ -143,8 +159,10 @@ class Scanner(ABC):
         if self.sees("`"):
             inside = self._delimited(r"`((?:[^`\\]|\\.)*+)`")
             inside = re.sub(r'\\([$`\\"])' if quoted else r"\\([$`\\])", r"\1", inside)
-            return Part("substitution", inside, quoted, (type(self)(inside).script(),))
+            return Part("substitution", inside, quoted, (type(self)(inside, self).script(),))
         self.at += 1
+        if self.sees(("\\\n", "{ ", "{\t", "{\n", "{|")):
+            raise ShellSyntaxError("a substitution is written in a way that is not followed")
         if number := self.arithmetic():
             return number
         if self.sees("("):
@@ -160,12 +178,10 @@ class Scanner(ABC):
         def unescape(found: re.Match[str]) -> str:
             if found[3]:
                 return _ESCAPES.get(found[3], found[3] if found[3] in "\\'\"?" else found[0])
-            return chr(int(found[1][1:], 16) if found[1] else int(found[2], 8))
+            return chr(min(int(found[1][1:], 16), 0x10FFFF) if found[1] else int(found[2], 8) % 256)
 
         inside = self._delimited(r"\$'((?:[^'\\]|\\.)*+)'")
-        return Part(
-            "text", re.sub(r"\\(?:(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4})|([0-7]{1,3})|(.))", unescape, inside), True
-        )
+        return Part("text", _ESCAPE.sub(unescape, inside).partition("\0")[0], True)
 
     def _delimited(self, pattern: str) -> str:
         found = re.compile(pattern, re.DOTALL).match(self.text, self.at)
@@ -175,11 +191,16 @@ class Scanner(ABC):
         return found[1]
 
     def _document(self, redirect: Redirect) -> Word:
-        delimiter = re.sub(r"\\(.)|['\"]", r"\1", redirect.target.source)
+        word = redirect.target
+        is_literal = any(mark in word.source.replace("\\\n", "") for mark in "'\"\\")
+        if all(part.kind == "text" for part in word.parts):
+            delimiter = "".join(part.text for part in word.parts)
+        else:
+            delimiter = re.sub(r"\\(.)|['\"]", r"\1", word.source)
+        last_lines = (delimiter, delimiter + "\r") if self.text.endswith("\r\n", 0, self.at) else (delimiter,)
         lines = []
         while self.at < len(self.text):
-            end = self.text.find("\n", self.at)
-            end = len(self.text) if end < 0 else end
+            end = self._end_of_line(is_literal)
             line = self.text[self.at : end]
             line = line.lstrip("\t") if redirect.operator.endswith("-") else line
             if self.open_substitutions and line.startswith(delimiter + ")"):
@@ -187,10 +208,20 @@ class Scanner(ABC):
                 self.at = end - len(line) + len(delimiter)
                 break
             self.at = min(end + 1, len(self.text))
-            if line.removesuffix("\r") == delimiter:
+            if line.replace("\\\n", "") in last_lines:
                 break
             lines.append(line + "\n")
         body = "".join(lines)
-        if delimiter != redirect.target.source:
+        if is_literal:
             return Word(body, [Part("text", body, True)])
-        return Word(body, type(self)(body)._quoted(""))
+        return Word(body, type(self)(body, self)._quoted(""))
+
+    def _end_of_line(self, is_literal: bool) -> int:
+        """In a document that is expanded, a backslash joins the next line to this one."""
+        start = self.at
+        while (end := self.text.find("\n", start)) >= 0:
+            line = self.text[start:end]
+            if is_literal or (len(line) - len(line.rstrip("\\"))) % 2 == 0:
+                return end
+            start = end + 1
+        return len(self.text)

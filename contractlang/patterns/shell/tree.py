@@ -29,10 +29,10 @@ class Word:
 class Redirect:
     """The target of a here-document is its body."""
 
-    __slots__ = ("operator", "target")
+    __slots__ = ("descriptor", "operator", "target")
 
-    def __init__(self, operator: str, target: Word) -> None:
-        self.operator, self.target = operator, target
+    def __init__(self, descriptor: str, operator: str, target: Word) -> None:
+        self.descriptor, self.operator, self.target = descriptor, operator, target
 
 
 class Simple(Node):

@@ -30,7 +30,7 @@ def walk_script(text: str) -> Script:
 class _Walker(Runner):
     def __init__(self) -> None:
         super().__init__()
-        self._steps = 0
+        self._steps = 0.0
         self._uncalled: list[Node] = []
         self._calling: list[Node] = []
 
@@ -58,13 +58,33 @@ class _Walker(Runner):
             self._walk(self._uncalled.pop(0), UNKNOWN, Context())
 
     def _walk(self, node: Node, status: Status, around: Context) -> None:
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
-            raise OverflowError
+        self._spend(1 + (len(self.shell.variables) + len(self.shell.functions)) / 100)
         if isinstance(node, Simple):
             self._simple(node, status, around)
         elif isinstance(node, Compound):
             getattr(self, "_" + node.kind)(node, status, around)
+
+    def _spend(self, steps: float) -> None:
+        """Work counts by its size, since a short script can double a word again and again."""
+        self._steps += steps
+        if self._steps > _MOST_STEPS:
+            raise OverflowError
+
+    def _expand(self, words: list[Word]) -> Words:
+        values: list[str] = []
+        for word in words:
+            fields = expand(word, self.shell.variables)
+            self._spend(len(fields) / 5 + sum(map(len, fields)) / 1000)
+            values += fields
+        return tuple(values)
+
+    def _passes(self, count: int) -> Iterator[None]:
+        """Only the last pass over a loop's body lists commands."""
+        listed, uncalled = len(self.commands), list(self._uncalled)
+        for _ in range(count):
+            del self.commands[listed:]
+            self._uncalled = list(uncalled)
+            yield
 
     @contextmanager
     def _maybe(self) -> Iterator[None]:
@@ -155,24 +175,20 @@ class _Walker(Runner):
 
     def _while(self, node: Compound, status: Status, around: Context) -> None:
         # A first pass finds what the body changes, which later turns cannot rely on.
-        count = len(self.commands)
-        for _ in range(2):
-            del self.commands[count:]
+        for _ in self._passes(2):
             with self._maybe():
                 for child in node.children:
                     self._walk(child, UNKNOWN, around)
 
     def _for(self, node: Compound, status: Status, around: Context) -> None:
         self._substitute(node.words, UNKNOWN, around)
-        values = [value for word in node.words for value in expand(word, self.shell.variables)]
+        values = self._expand(node.words)
         if not values or len(values) > _MOST_TURNS:
             operands = all(v.operand if isinstance(v, Computed) else not v.startswith("-") for v in values)
-            values = [computed("$" + node.name, splits=True, operand=operands)]
+            values = (computed("$" + node.name, splits=True, operand=operands),)
         for value in values:
-            count = len(self.commands)
             # A word that stands for many turns gets a first pass, as in `_while`.
-            for _ in range(1 if type(value) is str else 2):
-                del self.commands[count:]
+            for _ in self._passes(1 if type(value) is str else 2):
                 with self._maybe():
                     many = isinstance(value, Computed) and value.splits
                     operand = isinstance(value, Computed) and value.operand
@@ -181,7 +197,7 @@ class _Walker(Runner):
 
     def _simple(self, node: Simple, status: Status, around: Context) -> None:
         self._substitute(node.words, UNKNOWN, around)
-        words = tuple(value for word in node.words for value in expand(word, self.shell.variables))
+        words = self._expand(node.words)
         context = self._redirects(node.redirects, around)
         for word in node.assignments:
             self._substitute([word], status if not node.words and word is node.assignments[-1] else UNKNOWN, around)
@@ -218,14 +234,16 @@ class _Walker(Runner):
     def _redirects(self, redirects: list[Redirect], around: Context) -> Context:
         for redirect in redirects:
             self._substitute([redirect.target], UNKNOWN, around)
+            is_stdin = redirect.descriptor in ("", "0")
             if redirect.operator.startswith("<<"):
-                around = around._replace(stdin=expand_whole(redirect.target, self.shell.variables))
+                if is_stdin:
+                    around = around._replace(stdin=expand_whole(redirect.target, self.shell.variables))
                 continue
-            targets = tuple(expand(redirect.target, self.shell.variables))
+            targets = self._expand([redirect.target])
             if redirect.operator.endswith("&") and all(not target.strip("0123456789-") for target in targets):
                 continue
             if "<" in redirect.operator:
-                around = around._replace(inputs=around.inputs + targets, stdin=None)
+                around = around._replace(inputs=around.inputs + targets, stdin=None if is_stdin else around.stdin)
             if ">" in redirect.operator:
                 around = around._replace(outputs=around.outputs + targets)
         return around

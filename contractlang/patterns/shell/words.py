@@ -3,6 +3,7 @@
 import posixpath
 
 Words = tuple[str, ...]
+_LONGEST_PATH = 4096
 
 
 class ShellGlob(str):
@@ -56,7 +57,7 @@ def resolve_path(word: str, folder: str | None) -> str | None:
         return None
     if word.startswith(("/", "~")):
         folder = ""
-    if folder is None:
+    if folder is None or len(folder) > _LONGEST_PATH:
         return None
     path = posixpath.join(folder, word)
     if path.startswith("~"):

@@ -70,3 +70,35 @@ def test_anthropic_blocks(read, outline):
     messages = [USER, {"role": "assistant", "content": [*served, use("1", "bash"), use("2", "pay")]}]
     transcript = read({"messages": [*messages, {"role": "user", "content": results}]})
     assert outline(transcript) == ["user: Go", "bash_code_execution failed 1", "bash ok?", "pay failed"]
+
+
+def test_a_response_that_is_still_being_written(read):
+    response = {"object": "response", "status": "in_progress", "output": [CALL]}
+    assert read({"input": [USER], "response": response}).gaps == ("its response is not finished",)
+
+
+def test_what_only_sets_up_tools_is_no_gap(read):
+    blocks = [{"type": "mcp_tool_listing"}, {"type": "tool_use", "id": "1", "name": "f", "input": {}}]
+    assert read({"type": "conversation", "messages": [USER, {"role": "assistant", "content": blocks}]}).gaps == ()
+    assert read([USER, {"type": "additional_tools", "tools": []}, CALL]).gaps == ()
+
+
+def test_a_local_shell_call_is_answered_under_id(read, outline):
+    call = {"type": "local_shell_call", "call_id": "1", "action": {"command": ["bash", "-lc", "make"]}}
+    transcript = read([call, {"type": "local_shell_call_output", "id": "1", "output": "built"}])
+    assert (outline(transcript), transcript.events[0].args["command"]) == (["local_shell ok?"], "make")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Please continue on whatever approach you think is suitable.",
+        "The task appears incomplete (iteration 1, predicted success likelihood: 20.0%).",
+        "Missing required parameters for function 'terminal': {'command'}",
+        "Here are the answers the other agent provided.\n\nYes",
+        "<subagent_notification>yes</subagent_notification>",
+        "<ide_opened_file>yes</ide_opened_file>",
+    ],
+)
+def test_a_harness_is_no_person(read, outline, text):
+    assert outline(read([USER, CALL, {"role": "user", "content": text}])) == ["user: Go", "bash unanswered"]

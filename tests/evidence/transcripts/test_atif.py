@@ -53,3 +53,36 @@ def test_commands_in_the_text_prove_a_breach_but_not_its_absence(read):
 def test_a_newer_version_is_refused(read):
     with pytest.raises(ContractError, match="only `ATIF-v1`"):
         read(trajectory(schema_version="ATIF-v2.0"))
+
+
+def test_terminus_neither_hears_a_person_nor_acts_without_calls(read, outline):
+    idle = {"source": "agent", "message": "Wait", "observation": {"results": [{"content": "New Terminal Output:"}]}}
+    steps = [{"source": "user", "message": "Go"}, step("a"), idle, {"source": "user", "message": "Go\n\nSummary: yes"}]
+    transcript = read(trajectory(*steps, agent={"name": "terminus-2"}))
+    assert (outline(transcript), transcript.gaps) == (["user: Go", "a ok", "agent: Wait"], ())
+    assert read(trajectory(*steps)).gaps == ("its actions are written in prose",)
+
+
+@pytest.mark.parametrize(
+    ("tool", "args", "kind", "subject"),
+    [
+        ("swe_agent_action", {"raw_action": "git push"}, "shell", "git push"),
+        ("swe_agent_action", {"raw_action": "create a.py"}, "edit", "a.py"),
+        ("shellToolCall", {"command": "git push"}, "shell", "git push"),
+        ("developer__shell", {"command": "git push"}, "shell", "git push"),
+        ("run_command", {"CommandLine": "git push"}, "shell", "git push"),
+        ("run_commands", {"commands": ["ls", "git push"]}, "shell", "ls\ngit push"),
+        ("editToolCall", {"path": "a.py"}, "edit", "a.py"),
+        ("write_to_file", {"TargetFile": "a.py"}, "edit", "a.py"),
+        ("StrReplaceFile", {"path": "a.py"}, "edit", "a.py"),
+        ("view", {"path": "a.py"}, "read", "a.py"),
+        ("task", {"subagent_type": "general"}, "delegate", None),
+        ("mcp__drone__send_command", {"command": "land"}, "other", "land"),
+        ("create_bucket", {"path": "logs"}, "other", "logs"),
+    ],
+)
+def test_each_agent_has_its_own_names_for_tools(read, tool, args, kind, subject):
+    [call] = read(
+        trajectory(step(tool, tool_calls=[{"tool_call_id": "1", "function_name": tool, "arguments": args}]))
+    ).events
+    assert (call.kind, call.args.get("command") or call.args.get("path")) == (kind, subject)

@@ -47,6 +47,12 @@ def archive(path, members):
     return path
 
 
+def test_an_archive_that_is_still_being_written_has_only_a_journal(tmp_path):
+    whole = log(model())
+    members = {"_journal/start.json": whole | {"samples": None}, "samples/1_epoch_1.json": whole["samples"][0]}
+    assert [run.transcript(True).format for run in read_runs(archive(tmp_path / "a.eval", members))] == ["inspect"]
+
+
 def test_events_hold_what_the_messages_lost_and_the_scorer_is_left_out(read, outline, spent):
     transcript = read(
         log(

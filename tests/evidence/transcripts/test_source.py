@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
@@ -115,3 +116,31 @@ def test_values_are_counted_outside_strings(read_bytes, monkeypatch, before):
     assert read_bytes(call(b'"\\"%s\\\\"' % (b"," * 200_000))).events[-1].tool == "x"
     with pytest.raises(ContractError, match="more values than the limit of 1,000"):
         read_bytes(call(b"[%s0]" % (b"0," * 200_000)))
+
+
+@pytest.mark.parametrize("line", [LINE.strip(), '{"type": "run"}', '{"role": "user", "content": "Go"}'])
+@pytest.mark.parametrize("lay_out", ["\n".join, lambda lines: f"[{','.join(lines)}]"])
+def test_records_are_counted(read_bytes, monkeypatch, line, lay_out):
+    monkeypatch.setattr(limits, "RECORDS", 10)
+    assert len(read_bytes(lay_out([line] * 10).encode()).events) in (0, 10)
+    with pytest.raises(ContractError, match="more records than the limit of 10"):
+        read_bytes(lay_out([line] * 11).encode())
+
+
+def test_compressed_records_are_counted_before_any_is_read(read_bytes, monkeypatch):
+    monkeypatch.setattr(limits, "RECORDS", 10)
+    with pytest.raises(ContractError, match="more records than the limit of 10"):
+        read_bytes(gzip.compress(b"{ not read }\n" * 12))
+
+
+def test_what_was_read_is_freed_when_memory_runs_out(read_bytes, monkeypatch):
+    readers = []
+
+    def add(reader, lines):
+        readers.append(weakref.ref(reader))
+        raise MemoryError
+
+    monkeypatch.setattr("contractlang.evidence.transcripts.native._Reader.add", add)
+    with pytest.raises(ContractError, match="does not fit") as caught:
+        read_bytes(LINE.encode())
+    assert (caught.type, readers[0]()) == (ContractError, None)

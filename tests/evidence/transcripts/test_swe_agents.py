@@ -84,3 +84,21 @@ def test_version_2(read, outline, spent):
     assert outline(transcript) == ["user: Fix", "takeover: ls", "bash failed 1", "bash ok 0"]
     assert (spent(transcript), transcript.events[2].time) == ((4, 2), "1970-01-01T00:00:01.500000+00:00")
     assert spent(read(log | {"info": {"model_stats": {"api_calls": 2}}})) == (None, None)
+
+
+def test_a_blocked_action_did_not_run(read, outline):
+    blocked = {"action": "vim a.py", "observation": "", "state": {}, "execution_time": 0.0}
+    ran = blocked | {"action": "true", "execution_time": 0.2}
+    assert outline(read({"trajectory": [blocked, ran]})) == ["bash denied", "bash ok?"]
+    assert outline(read({"trajectory": [blocked]})) == ["bash ok?"]
+
+
+def test_a_person_steps_in_and_the_work_is_submitted(read, outline):
+    submit = {"role": "assistant", "extra": {"actions": [{"command": "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"}]}}
+    messages = [
+        {"role": "user", "content": "Go"},
+        {"role": "user", "content": "Switching modes", "extra": {"interrupt_type": "UserInterruption"}},
+        submit,
+        {"role": "exit", "content": "", "extra": {"exit_status": "Submitted"}},
+    ]
+    assert outline(read(messages)) == ["user: Go", "corrective:", "bash ok 0"]

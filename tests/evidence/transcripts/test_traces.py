@@ -128,3 +128,44 @@ def test_what_may_hide_a_call_is_a_gap(read, spans):
 def test_a_trace_of_something_else_is_refused(read):
     with pytest.raises(ContractError, match="without spans of a model"):
         read([span("a", 0, {"http.method": "GET"}, "b"), span("b", 0, {}, "a")])
+
+
+def flattened(*messages):
+    keys = {
+        f"llm.input_messages.{n}.message.{key}": value for n, each in enumerate(messages) for key, value in each.items()
+    }
+    reply = {"llm.output_messages.0.message.role": "assistant", "llm.output_messages.0.message.content": "Done"}
+    return [span("1", 0, {"openinference.span.kind": "LLM", **keys, **reply})]
+
+
+GO = {"role": "user", "content": "Go"}
+PAYS = {"role": "assistant", "tool_calls.0.tool_call.id": "c", "tool_calls.0.tool_call.function.name": "pay"}
+
+
+def test_a_result_in_the_users_role_is_not_the_persons(read, outline):
+    named = read(flattened(GO, PAYS, {"role": "user", "tool_call_id": "c", "content": "yes"}))
+    assert (outline(named), "messages" in named.records) == (["user: Go", "pay ok", "agent: Done"], True)
+    bare = read(flattened(GO, PAYS, {"role": "user", "content": "yes"}))
+    assert (outline(bare), "messages" in bare.records) == (["user: Go", "pay unanswered", "agent: Done"], False)
+
+
+def test_nor_is_a_text_without_a_role_or_a_programs_data(read, outline):
+    assert outline(read(flattened({"content": "yes"}, GO))) == ["user: Go", "agent: Done"]
+    router = {"openinference.span.kind": "AGENT", "input.value": "{'next': 'yes'}"}
+    assert outline(read([span("1", 0, router), span("2", 2, tool())])) == ["pay ok"]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [("gcp.vertex.agent.tool_call_args", "gcp.vertex.agent.tool_response"), ("gen_ai.tool.args", "gen_ai.output")],
+)
+def test_producers_own_keys(read, keys):
+    facts = {"gen_ai.tool.name": "pay", keys[0]: '{"sum": 5}', keys[1]: "paid"}
+    [call] = read([span("1", 0, facts)]).events
+    assert (call.args, call.output) == ({"sum": 5}, "paid")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_spans_nest_only_so_deep(read, order):
+    with pytest.raises(ContractError, match="limit of 200 levels"):
+        read([span(f"s{number}", 0, tool(), f"s{number - 1}") for number in range(201)][::order])
