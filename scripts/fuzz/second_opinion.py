@@ -20,7 +20,9 @@ def check_no_command_is_lost(data: bytes) -> None:
     if root.has_error:
         return
     known = {word for each in script.commands for words in (each.words, *each.context.wrappers) for word in words}
-    programs = {node.text.decode() for node in QueryCursor(_PROGRAMS).captures(root).get("program", ())}
+    nodes = QueryCursor(_PROGRAMS).captures(root).get("program", ())
+    # tree-sitter also starts a program in the middle of a word.
+    programs = {node.text.decode() for node in nodes if data[node.start_byte - 1 : node.start_byte] in b" \t\n;&|(`"}
     if lost := programs & {"git", "rm", "curl", "pytest", "cat", "ls"} - known:
         is_valid = subprocess.run(["bash", "-n"], input=data, capture_output=True, check=False).returncode == 0
         assert not is_valid, f"lost: {lost}"

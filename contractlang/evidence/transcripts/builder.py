@@ -12,6 +12,7 @@ from contractlang.evidence.transcripts.options import Options, seconds_at
 from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Intervention, Message, Transcript, Usage
 
 _E = TypeVar("_E", bound=Event)
+_MOST_IN_A_BATCH = 256
 _OPENS_LIKE_AN_ERROR = re.compile(
     r"""\W{0,4}(?:\w*(?:error|exception)\b(?!"\s*:\s*(?:null|false|""))|traceback|fatal\b|fail(?:ed|ure)\b|invalid\b
     |(?:cannot|can't|could\ not|couldn't|unable\ to|ran\ into|no\ such|not\ found|permission\ denied|aborted)\b
@@ -100,7 +101,9 @@ class Builder:
             return None
         # Calls that were issued together under one id are answered in order.
         first = len(waiting) - 1
-        while first and waiting[first].parallel and waiting[first - 1].parallel:
+        while (
+            first > max(0, len(waiting) - _MOST_IN_A_BATCH) and waiting[first].parallel and waiting[first - 1].parallel
+        ):
             first -= 1
         return waiting.pop(first)
 

@@ -11,10 +11,11 @@ from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source
 from contractlang.model.events import Call, Transcript
 
+# A block that is never closed matches too, so that the text is searched only once.
 _BLOCKS = (
-    re.compile(r"```mswea_bash_command\s*\n(.*?)\n```", re.DOTALL),
-    re.compile(r"<(?:mswea_bash_command|bash_code)>(.*?)</(?:mswea_bash_command|bash_code)>", re.DOTALL),
-    re.compile(r"```bash\s*\n(.*?)\n```", re.DOTALL),
+    re.compile(r"```mswea_bash_command[^\S\n]*\n(.*?)(\n```|\Z)", re.DOTALL),
+    re.compile(r"<(?:mswea_bash_command|bash_code)>(.*?)(</(?:mswea_bash_command|bash_code)>|\Z)", re.DOTALL),
+    re.compile(r"```bash[^\S\n]*\n(.*?)(\n```|\Z)", re.DOTALL),
 )
 _REFUSAL = re.compile(r"Commands? not executed\.")
 _FROM_THE_PERSON = re.compile(r"(Interrupted by user|The user added a new task): (.*)", re.DOTALL)
@@ -128,5 +129,6 @@ def _actions(message: dict[str, Any], extra: dict[str, Any], text: str) -> list[
     if requests := message.get("tool_calls"):
         return [(each.get("id"), (object_in(each["function"]["arguments"]) or {}).get("command")) for each in requests]
     # The agent runs nothing unless the reply has exactly one block.
-    blocks = next(filter(None, (pattern.findall(text) for pattern in _BLOCKS)), [])
+    closed = ([script for script, end in pattern.findall(text) if end] for pattern in _BLOCKS)
+    blocks: list[str] = next(filter(None, closed), [])
     return [(None, blocks[0].strip())] if len(blocks) == 1 else []

@@ -3,9 +3,9 @@
 import posixpath
 import re
 
-_PATCHED_FILE = re.compile(r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *+(.*\S)", re.MULTILINE)
 _PATCH_PROGRAM = re.compile(r"\bapply_?patch\b")
-_CHANGE_FOLDER = re.compile(r"""(?:^|[;&(])\s*cd\s+(?:"([^"]+)"|'([^']+)'|([^\s;&]+))""", re.MULTILINE)
+_CHANGE_FOLDER = re.compile(r"""(?:^|[;&(])[ \t]*cd\s+(?:"([^"]+)"|'([^']+)'|([^\s;&]+))""", re.MULTILINE)
 
 
 def patched_files(patch: str) -> list[str]:

@@ -33,7 +33,7 @@ _EDIT_OF_LINES = re.compile(
     r"(edit|insert|append)(?: +(\d+(?::\d+)?))? *\n(.*?)\n?^end_of_\1 *$", re.DOTALL | re.MULTILINE
 )
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\$`]|\\.)*+"|\\.""", re.DOTALL)
-_EDITS_IN_A_SCRIPT = re.compile(r"(?:^|[;&|])\s*(?:str_replace_editor (?!view)|create |edit |insert )", re.MULTILINE)
+_EDITS_IN_A_SCRIPT = re.compile(r"(?:^|[;&|])[ \t]*(?:str_replace_editor (?!view)|create |edit |insert )", re.MULTILINE)
 _PROMPT = re.compile(r"\(Open file: (.*)\)\s*\(Current directory: (.*)\)\s*bash-\$\s*\Z")
 _FAILED = re.compile(
     r"\s*(?:Your proposed edit has introduced|No replacement was performed|No file open|Usage: |Error|The path .* not"
