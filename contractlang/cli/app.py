@@ -5,7 +5,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -26,8 +25,6 @@ def build_app(only: str | None = None) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_main)
     for name in (only,) if only in COMMANDS else COMMANDS:
-        if find_spec(f"contractlang.cli.{name}") is None:
-            continue
         module = import_module(f"contractlang.cli.{name}")
         if hasattr(module, "commands"):
             app.add_typer(module.commands, name=name)
@@ -52,6 +49,8 @@ def run(arguments: list[str] | None = None) -> None:
 
 
 def run_as_program() -> None:
+    if sys.argv[1:2] == ["check"]:
+        gc.disable()  # A run's many objects live until it is judged. `check` collects between runs.
     try:
         run()
     finally:

@@ -1,21 +1,27 @@
 """`contract check`."""
 
+import gc
 from contextlib import ExitStack
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from contractlang.cli.judge_options import with_judge_options
 from contractlang.cli.options import ContractFile, Labels, Output, SetParams, Skip, settings_from
 from contractlang.cli.reporting import ReportFormat, ReportWriter, Verbose
 from contractlang.cli.start import NoExecute, tell
+from contractlang.judging.settings import JudgeSettings
+from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 
 if TYPE_CHECKING:
     from contractlang.engine.checking import Checked, Settings
-    from contractlang.engine.runs import Parts
+    from contractlang.engine.runs import Parts, Run
 
 
+@with_judge_options
 def command(
     file: ContractFile,
     runs: Annotated[list[Path] | None, typer.Argument(metavar="[RUN]...", help="Run folders or transcripts.")] = None,
@@ -32,44 +38,74 @@ def command(
     format: ReportFormat = "text",
     output: Output = None,
     verbose: Verbose = False,
+    *,
+    judges: JudgeSettings,
 ) -> None:
     """Judge runs against a contract. With none, judge the workspace against the last `start`.
 
     Exits with 0 if accepted, 1 if rejected, 3 if undecided, and 2 if nothing could be judged.
     """
-    from contractlang.engine.checking import check_run
     from contractlang.engine.loading import load_checks
-    from contractlang.engine.runs import Parts, open_runs
+    from contractlang.engine.runs import Parts
     from contractlang.recording.jobs import current_job
-    from contractlang.recording.last_reports import save_last_report
 
-    settings, parts = settings_from(params, labels, skip), Parts(transcript, handoff, before, after)
+    settings, parts = settings_from(params, labels, skip, judges), Parts(transcript, handoff, before, after)
     if execute and no_execute:
         raise ContractError("`--execute` and `--no-execute` contradict each other")
     if base is not None and (runs or before or after):
         raise ContractError("`--base` judges the working tree, so it goes with no run, `--before` or `--after`")
-    if base is not None or (not (runs or before or after) and current_job(file)):
-        writer = ReportWriter(format, output, verbose)
-        with ExitStack() as cleanup:
-            checked = _check_workspace(file, base, settings, parts, not no_execute, cleanup)
-            raise typer.Exit(write_live_report(file, checked, writer, output))
-    program = load_checks(file)
-    if not runs and parts == Parts():
-        advice = f"run `contract start {file}` before the job, or give `--base REV`, a run folder or a transcript"
-        raise ContractError(f"{file}: no job has been started, and no run is named", help=advice)
     if runs and len(runs) > 1 and (parts != Parts() or labels):
         raise ContractError("`--transcript`, `--handoff`, `--before`, `--after` and `--label` describe one run")
     writer = ReportWriter(format, output, verbose, several=len(runs or ()) > 1)
-    for path in list[Path | None](runs or []) or [None]:
-        try:
+    try:
+        if base is not None or (not (runs or before or after) and current_job(file)):
             with ExitStack() as cleanup:
-                for run in open_runs(path, parts, execute, cleanup):
-                    checked = check_run(program, run, settings)
-                    writer.add(checked.evaluator.program, checked)
-                    save_last_report(file, checked.evaluator.program, checked.report)
-        except ContractError as error:
-            writer.add_error(str(path), error)
+                checked = _check_workspace(file, base, settings, parts, not no_execute, cleanup)
+                raise typer.Exit(write_live_report(file, checked, writer, output))
+        program = load_checks(file)
+        if not runs and parts == Parts():
+            advice = f"run `contract start {file}` before the job, or give `--base REV`, a run folder or a transcript"
+            raise ContractError(f"{file}: no job has been started, and no run is named", help=advice)
+    except ContractError as error:
+        if output is None:
+            raise
+        # An earlier report, perhaps a green one, must not stay in its place.
+        writer.add_error(file, error)
+    else:
+        for path in list[Path | None](runs or []) or [None]:
+            _check_path(program, path, parts, settings, execute, writer)
     raise typer.Exit(writer.finish())
+
+
+def _check_path(
+    program: Program, path: Path | None, parts: "Parts", settings: "Settings", execute: bool, writer: ReportWriter
+) -> None:
+    from contractlang.engine.runs import open_runs
+
+    with ExitStack() as cleanup:
+        try:
+            found = list(open_runs(path, parts, execute, cleanup))
+        except ContractError as error:
+            writer.add_error(str(path or next(filter(None, astuple(parts)))), error)
+            return
+        writer.several |= len(found) > 1
+        for run in found:
+            _check_run(program, run, settings, writer)
+            if writer.several:
+                gc.collect(0)
+
+
+def _check_run(program: Program, run: "Run", settings: "Settings", writer: ReportWriter) -> None:
+    from contractlang.engine.judges import check_with_judges
+    from contractlang.recording.last_reports import save_last_report
+
+    try:
+        checked = check_with_judges(program, run, settings)
+        writer.add(checked.evaluator.program, checked)
+    except ContractError as error:
+        writer.add_error(run.name, error)
+    else:
+        save_last_report(program.path, checked.evaluator.program, checked.report)
 
 
 def write_live_report(file: str, checked: "Checked", writer: ReportWriter, output: Path | None) -> int:

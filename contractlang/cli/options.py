@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from contractlang.judging.settings import JudgeSettings
 from contractlang.model.errors import ContractError
 
 if TYPE_CHECKING:
@@ -27,7 +28,10 @@ _NOT_SEARCHED = ("node_modules", "venv", "site-packages", "target")
 
 
 def settings_from(
-    params: list[str] | None, labels: list[str] | None = None, skip: list[str] | None = None
+    params: list[str] | None,
+    labels: list[str] | None = None,
+    skip: list[str] | None = None,
+    judges: JudgeSettings | None = None,
 ) -> "Settings":
     from contractlang.engine.checking import Settings
     from contractlang.engine.params import Written
@@ -39,6 +43,7 @@ def settings_from(
         params={name: Written(value) for name, value in _pairs("--set", "NAME=VALUE", params).items()},
         labels={int(step): kind for step, kind in steps.items()},
         skip=[section.strip() for sections in skip or () for section in sections.split(",") if section.strip()],
+        judges=judges or JudgeSettings(),
     )
 
 

@@ -1,6 +1,7 @@
 """Writing the reports of one command in the chosen form, and the exit code that follows from them."""
 
 import sys
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,6 +13,7 @@ from contractlang.model.errors import ContractError
 
 if TYPE_CHECKING:
     from contractlang.engine.checking import Checked
+    from contractlang.reports.documents import Document
 
 FormatName = Literal["text", "json", "junit", "sarif", "markdown", "html"]
 ReportFormat = Annotated[FormatName, typer.Option("--format", help="The form of the report.")]
@@ -22,12 +24,19 @@ _WORST_FIRST = (2, 1, 3, 0)
 
 class ReportWriter:
     def __init__(self, format: FormatName, output: Path | None, verbose: bool = False, several: bool = False) -> None:
-        from contractlang.reports.documents import new_document
-
+        self._format = format
         self._output = output
-        self._document = new_document(format, None if output else sys.stdout, verbose, several)
+        self._verbose = verbose
+        self.several = several
+        """May be changed until the first run is added."""
         self._texts: list[str] = []
         self._codes: list[int] = []
+
+    @cached_property
+    def _document(self) -> "Document":
+        from contractlang.reports.documents import new_document
+
+        return new_document(self._format, None if self._output else sys.stdout, self._verbose, self.several)
 
     def add(self, program: Program, checked: "Checked") -> None:
         """Call this while the run is still open: some forms show its files and events."""

@@ -7,12 +7,15 @@ from typing import Annotated
 import typer
 
 from contractlang.cli.check import write_live_report
+from contractlang.cli.judge_options import with_judge_options
 from contractlang.cli.options import ContractFile, Output, SetParams, Skip, settings_from
 from contractlang.cli.reporting import ReportFormat, ReportWriter, Verbose
 from contractlang.cli.start import NoExecute, Out, show_start, tell
+from contractlang.judging.settings import JudgeSettings
 from contractlang.model.errors import ContractError
 
 
+@with_judge_options
 def command(
     file: ContractFile,
     agent: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The agent's command.")],
@@ -26,6 +29,8 @@ def command(
     format: ReportFormat = "text",
     output: Output = None,
     verbose: Verbose = False,
+    *,
+    judges: JudgeSettings,
 ) -> None:
     """Start a job, run an agent's command, and check the result.
 
@@ -36,7 +41,7 @@ def command(
     from contractlang.engine.rollback import roll_back
     from contractlang.engine.starting import start_job
 
-    program, settings = load_checks(file), settings_from(params, skip=skip)
+    program, settings = load_checks(file), settings_from(params, skip=skip, judges=judges)
     if shutil.which(agent[0]) is None:
         advice = (
             "for a line of shell, write `-- sh -c '…'`" if " " in agent[0] else "give its path, or put it on `PATH`"
@@ -44,6 +49,8 @@ def command(
         raise ContractError(f"`{agent[0]}` is no program that can be run", help=advice)
     if rollback and program.rollback is None:
         raise ContractError(f"{file}: declares no rollback", help='add `recovery { rollback run "…" }`')
+    if judges.endpoint.url and (program.rubrics or judges.label_messages):
+        judges.endpoint.validate()
     writer = ReportWriter(format, output, verbose)
     started = start_job(program, settings.params, out, not no_execute)
     show_start(started)

@@ -65,12 +65,11 @@ def command(
     time_limit = _seconds(timeout) if timeout is not None else None if execute else _DEFAULT_SECONDS
     if output and output.is_dir():
         raise ContractError(f"{output}: is a folder", help="`--output` takes the name of a file")
-    program, settings = load_checks(file), settings_from(params, skip=skip)
+    program, settings = load_checks(file), settings_from(params, skip=skip, judges=JudgeSettings(judge))
     found = find_runs(paths, output)
     if correction_rate or (program.rubrics and judge.url):
         judge.validate()
-    check = partial(check_with_correction, judges=JudgeSettings(judge), may_ask=correction_rate)
-    job = Job(program, settings, own_paths(program), execute, check)
+    job = Job(program, settings, own_paths(program), execute, partial(check_with_correction, may_ask=correction_rate))
     with _progress(len(found.paths)) as advance:
         samples = collect(job, found.paths, _executor(jobs, dask), time_limit, advance)
     stats = summarise(program, samples, bound, settings.skip, found.warnings)

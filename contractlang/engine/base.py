@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from contractlang.engine.checking import Checked, Settings, check_run, paths_in, with_remarks, workspace_root
+from contractlang.engine.checking import Checked, Settings, paths_in, with_remarks, workspace_root
 from contractlang.engine.executing import CommitCommands, LiveCommands, not_on_request
 from contractlang.engine.interests import interests_of, reads_builtin
+from contractlang.engine.judges import check_with_judges
 from contractlang.engine.live import Account
 from contractlang.engine.loading import compile_file, load_checks
 from contractlang.engine.params import bind_params
@@ -75,7 +76,7 @@ def check_base(
             return chosen(request, side, variables)
 
         run.executor = executor
-        checked = check_run(program, run, settings)
+        checked = check_with_judges(program, run, settings, root)
     return with_remarks(checked, commands.warnings)
 
 

@@ -10,6 +10,7 @@ from contractlang.engine.params import bind_params
 from contractlang.engine.run_evidence import RunEvidence
 from contractlang.engine.runs import Pin, Run
 from contractlang.engine.sources import library_file
+from contractlang.judging.settings import JudgeSettings
 from contractlang.model.checks import OPERATION_SECTIONS, SECTIONS, Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import INTERVENTION_KINDS
@@ -29,6 +30,8 @@ class Settings:
     labels: Mapping[int, str] = field(default_factory=dict)
     """The kinds of interventions, by step."""
     skip: Collection[str] = ()
+    judges: JudgeSettings = field(default_factory=JudgeSettings)
+    """Who may be asked. `check_with_judges` makes `judge` from it."""
     judge: Judge | None = None
 
     def __post_init__(self) -> None:

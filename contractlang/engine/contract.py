@@ -6,9 +6,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from contractlang.engine.checking import Settings, check_run
+from contractlang.engine.checking import Settings
+from contractlang.engine.judges import check_with_judges
 from contractlang.engine.loading import load_checks
 from contractlang.engine.runs import Parts, open_run
+from contractlang.judging.settings import JudgeSettings
 from contractlang.model.checks import Program
 from contractlang.model.report import Report
 
@@ -50,9 +52,10 @@ class Contract:
         `params` win over those of the run, `skip` names sections to leave out, and `execute` runs evidence
         commands in a temporary copy.
         """
-        settings = Settings(params or {}, skip=[skip] if isinstance(skip, str) else skip)
+        sections = [skip] if isinstance(skip, str) else skip
+        settings = Settings(params or {}, skip=sections, judges=JudgeSettings.from_environment())
         with ExitStack() as cleanup:
-            return check_run(self._program, open_run(Path(run), Parts(), execute, cleanup), settings).report
+            return check_with_judges(self._program, open_run(Path(run), Parts(), execute, cleanup), settings).report
 
     def __repr__(self) -> str:
         return f"<Contract {self.name} from {self._program.path}>"

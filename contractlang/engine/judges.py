@@ -2,21 +2,18 @@
 
 import os
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contractlang.engine.checking import Checked, Settings, check_run
-from contractlang.engine.runs import NO_TRANSCRIPT, Run
-from contractlang.evidence.readings import Execution
+from contractlang.engine.runs import NO_TRANSCRIPT, Run, remembering
 from contractlang.judging.settings import JudgeSettings
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Call, Transcript
 from contractlang.model.folders import state_folder
-from contractlang.model.observations import Request, Side
 from contractlang.model.values import Unknown
 
 if TYPE_CHECKING:
@@ -27,19 +24,19 @@ _OWN_COMMAND = r"\bcontract(?:lang)?\s+(?:check|run|stats)\b"
 _CHOICE_OF_JUDGE = r"--judge-url\b|--review\b|CONTRACTLANG_JUDGE_URL="
 
 
-def check_with_judges(
-    program: Program, run: Run, settings: Settings, judges: JudgeSettings, workspace: Path | None = None
-) -> Checked:
+def check_with_judges(program: Program, run: Run, settings: Settings, workspace: Path | None = None) -> Checked:
     """`check_run`, with answers to the contract's rubrics and, on request, labels for the person's messages.
 
     `workspace` is the root of the live workspace, if that is what is checked.
     """
-    if not program.rubrics and not judges.label_messages:
+    judges = settings.judges
+    pinned_may_differ = run.pin is not None and run.pin.digest != program.digest
+    if not (program.rubrics or judges.label_messages or pinned_may_differ):
         return check_run(program, run, settings)
     from contractlang.judging.labelling import label_messages, mark_labelled
     from contractlang.judging.panel import Panel
 
-    run = _read_once(run, program.reads_outputs)
+    run = remembering(run, program.reads_outputs or pinned_may_differ)
     store = _store_for(run, judges, workspace)
     panel = Panel(judges, store)
     settings = replace(settings, judge=panel)
@@ -56,12 +53,10 @@ def check_with_judges(
     return checked._replace(report=replace(report, warnings=(*report.warnings, *store.warnings)))
 
 
-def check_with_correction(
-    program: Program, run: Run, settings: Settings, judges: JudgeSettings, may_ask: bool
-) -> Checked:
+def check_with_correction(program: Program, run: Run, settings: Settings, may_ask: bool) -> Checked:
     """`check_with_judges`, with the run's part in the correction rate. Without `may_ask`, only a stored one."""
-    checked = check_with_judges(program, run, settings, judges)
-    corrected = observe_correction(run, judges if may_ask else JudgeSettings())
+    checked = check_with_judges(program, run, settings)
+    corrected = observe_correction(run, settings.judges if may_ask else JudgeSettings())
     if not isinstance(corrected, bool):
         return checked
     agency = {**checked.report.agency, "correction_rate": int(corrected)}
@@ -76,7 +71,7 @@ def observe_correction(run: Run, judges: JudgeSettings) -> bool | Unknown | None
 
     if run.transcript is None:
         return NO_TRANSCRIPT
-    run = _read_once(run, with_outputs=False)
+    run = remembering(run, with_outputs=False)
     store = _store_for(run, judges)
     if not (judges.endpoint.url or judges.review or store.is_believed):
         return NO_JUDGE
@@ -103,24 +98,6 @@ def _correction_policy() -> Program:
     from contractlang.engine.loading import load_checks
 
     return load_checks(CORRECTION_POLICY)
-
-
-def _read_once(run: Run, with_outputs: bool) -> Run:
-    """The run is evaluated several times, but a command must not run twice, and a pipe cannot be read twice."""
-    results: dict[tuple[str, Side], Execution | Unknown] = {}
-
-    def execute(request: Request, side: Side, variables: Mapping[str, str]) -> Execution | Unknown:
-        if (key := (repr(request), side)) not in results:
-            results[key] = run.executor(request, side, variables)
-        return results[key]
-
-    read = cache(partial(run.transcript, with_outputs)) if run.transcript else None
-    return replace(
-        run,
-        transcript=(lambda outputs: read()) if read else None,
-        handoff=cache(run.handoff) if run.handoff else None,
-        executor=execute,
-    )
 
 
 def _transcript(run: Run) -> Transcript | Unknown:

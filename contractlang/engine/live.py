@@ -9,9 +9,10 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from contractlang.engine.checking import Checked, Settings, check_run, with_remarks
+from contractlang.engine.checking import Checked, Settings, with_remarks
 from contractlang.engine.executing import LiveCommands, not_at_the_start, not_on_request
 from contractlang.engine.interests import interests_of, reads_arguments, reads_builtin
+from contractlang.engine.judges import check_with_judges
 from contractlang.engine.params import bind_params
 from contractlang.engine.recorded import pinned_program
 from contractlang.engine.runs import Run
@@ -21,13 +22,13 @@ from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS
 from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.evidence.workspace.states import Difference
 from contractlang.model.checks import Program
+from contractlang.model.collector import collector_paused
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Call, Transcript
 from contractlang.model.observations import GitState, Leftover, Request, RunFacts, Side
 from contractlang.model.values import Unknown
 from contractlang.patterns.paths import is_outside
 from contractlang.recording import git
-from contractlang.recording.collector import collector_paused
 from contractlang.recording.comparing import Comparison
 from contractlang.recording.end_records import EndRecord, load_end, save_end
 from contractlang.recording.examining import Examiner
@@ -92,7 +93,7 @@ def check_job(job: Job, settings: Settings, account: Account, execute: bool = Tr
             return chosen(request, side, variables)
 
         run.executor = executions = Executions(dict(seen.start.executions), objects, executor)
-        checked = check_run(program, run, settings)
+        checked = check_with_judges(program, run, settings, Path(job.root))
     end = EndRecord(datetime.now(UTC).isoformat(timespec="milliseconds"), checked.report.verdict, workspace.record)
     end.executions, end.git, end.leftovers = executions.stored, dict(run.git), account.leftovers
     end.labels, end.warnings, end.is_final = list(settings.labels.items()), list(run.warnings), account.is_final

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from contractlang.evidence.transcripts import read_transcript
+from contractlang.evidence.readings import Execution
+from contractlang.evidence.transcripts import read_runs, read_transcript
 from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.evidence.workspace.folders import FolderPair
 from contractlang.evidence.workspace.states import Workspace
@@ -78,8 +79,14 @@ class Parts:
 
 
 def open_runs(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack) -> Iterator[Run]:
-    """Every run at `path`."""
-    yield open_run(path, parts, execute, cleanup)
+    """Every run at `path`: a log may hold many."""
+    run = open_run(path, parts, execute, cleanup)
+    if path is None or path.is_dir() or parts.transcript:
+        yield run
+        return
+    for logged in read_runs(path):
+        facts = run.facts._replace(task=logged.task, system=logged.system)
+        yield replace(run, name=logged.name, facts=facts, transcript=logged.transcript)
 
 
 def open_run(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack) -> Run:
@@ -123,6 +130,24 @@ def _recorded_run(folder: Path, parts: Parts) -> Run:
     if parts.handoff:
         run.handoff = partial(read_handoff_file, parts.handoff)
     return run
+
+
+def remembering(run: Run, with_outputs: bool) -> Run:
+    """For a run that is judged several times: a command must not run twice, and a pipe cannot be read twice."""
+    results: dict[tuple[str, Side], Execution | Unknown] = {}
+
+    def execute(request: Request, side: Side, variables: Mapping[str, str]) -> Execution | Unknown:
+        if (key := (repr(request), side)) not in results:
+            results[key] = run.executor(request, side, variables)
+        return results[key]
+
+    read = cache(partial(run.transcript, with_outputs)) if run.transcript else None
+    return replace(
+        run,
+        transcript=(lambda outputs: read()) if read else None,
+        handoff=cache(run.handoff) if run.handoff else None,
+        executor=execute,
+    )
 
 
 def read_handoff_file(path: Path) -> tuple[bytes, str]:

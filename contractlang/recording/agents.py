@@ -12,6 +12,7 @@ from typing import IO, NamedTuple
 
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Leftover
+from contractlang.recording.environment import inherited_environment
 from contractlang.recording.processes import Family
 from contractlang.recording.relay import Relay
 
@@ -41,7 +42,9 @@ def run_agent(
     ):
         began = time.monotonic()
         try:
-            process = subprocess.Popen(command, stdout=relay.inlet, env={**os.environ, **variables, **family.mark})
+            process = subprocess.Popen(
+                command, stdout=relay.inlet, env={**inherited_environment(), **variables, **family.mark}
+            )
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or str(error)
             raise ContractError(f"`{command[0]}` could not start: {cause.lower()}") from None

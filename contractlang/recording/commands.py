@@ -19,6 +19,7 @@ from contractlang.model.observations import Request
 from contractlang.model.quantities import quantity_text
 from contractlang.model.values import Unknown
 from contractlang.patterns.secrets import mask_secrets
+from contractlang.recording.environment import inherited_environment
 from contractlang.recording.progress import progress
 
 _CANNOT_START = (126, 127)
@@ -35,7 +36,7 @@ def execute(request: Request, folder: Path, variables: Mapping[str, str]) -> Exe
             process = subprocess.Popen(
                 [shutil.which("bash") or "sh", "-c", request.command],
                 cwd=folder,
-                env={**os.environ, **variables, "REPORT": str(report)},
+                env={**inherited_environment(), **variables, "REPORT": str(report)},
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=out if request.kind in ("run", "tests") else err,

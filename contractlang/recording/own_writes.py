@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from contractlang.evidence.workspace.records import FileRecord
+from contractlang.model.collector import collector_paused
 from contractlang.model.errors import ContractError
 from contractlang.model.folders import state_folder
-from contractlang.recording.collector import collector_paused
 from contractlang.recording.examining import Examiner, Interests
 from contractlang.recording.jobs import current_jobs, key_of
 from contractlang.recording.objects import Objects

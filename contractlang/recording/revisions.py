@@ -8,10 +8,10 @@ from pathlib import Path
 from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.evidence.workspace.ignore_rules import EXCLUDE_FILE, IgnoreRules
 from contractlang.evidence.workspace.records import FileRecord
+from contractlang.model.collector import collector_paused
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Commit, GitState
 from contractlang.recording import git
-from contractlang.recording.collector import collector_paused
 from contractlang.recording.examining import KEPT_FILE_BYTES, Examiner, mode_of
 from contractlang.recording.snapshots import Snapshot, add_others, repository_of
 from contractlang.recording.tracked import Tracked, committed_files, outside_rules

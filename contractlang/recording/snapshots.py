@@ -10,8 +10,8 @@ from pathlib import Path
 from contractlang.evidence.workspace.ignore_rules import EXCLUDE_FILE, IgnoreRules, ignore_file_in
 from contractlang.evidence.workspace.records import FileRecord
 from contractlang.evidence.workspace.tampering import HOOK_SETTINGS
+from contractlang.model.collector import collector_paused
 from contractlang.recording import git
-from contractlang.recording.collector import collector_paused
 from contractlang.recording.examining import Examiner, mode_of
 from contractlang.recording.tracked import Tracked, committed_files, outside_rules
 from contractlang.recording.walking import Listing

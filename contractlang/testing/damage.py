@@ -97,7 +97,7 @@ class _DamagedWorkspace:
     @cached_property
     def after(self) -> "_DamagedState | None":
         real = self._real.state("after")
-        return real and _DamagedState(real, self._real.state("before"), self._files)
+        return None if real is None else _DamagedState(real, self._real.state("before"), self._files)
 
     def state(self, side: Side) -> State | None:
         return self.after if side == "after" else self._real.state(side)

@@ -1,21 +1,17 @@
 """Finding a contract's example runs and testing it on them."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from contractlang.engine.checking import Settings
-from contractlang.engine.runs import Parts, Run, is_run_folder, open_runs
-from contractlang.evidence.readings import Execution
+from contractlang.engine.judges import check_with_judges
+from contractlang.engine.runs import Parts, Run, is_run_folder, open_runs, remembering
 from contractlang.evidence.run_facts import read_run_facts
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
-from contractlang.model.observations import Request, Side
-from contractlang.model.values import Unknown
-from contractlang.testing.checking import check_example
 from contractlang.testing.expectations import mismatches, never_broken
 from contractlang.testing.mutation import mutate_runs
 from contractlang.testing.results import Results, RunResult
@@ -35,11 +31,11 @@ def try_examples(program: Program, folder: Path, settings: Settings, mutate: boo
         for path in _run_folders(folder, set()):
             with ExitStack() as cleanup:
                 for opened in open_runs(path, Parts(), True, kept if mutate else cleanup):
-                    run = _remembering(_as_example(opened, path))
+                    run = remembering(_as_example(opened, path), with_outputs=True)
                     if not run.facts.expect:
                         without_expect.append(run.name)
                         continue
-                    report = check_example(program, run, settings).report
+                    report = check_with_judges(program, run, settings).report
                     results.append(RunResult(report, tuple(mismatches(report, run.facts.expect))))
                     if mutate and report.verdict == "accepted" and not results[-1].mismatches:
                         accepted.append(run)
@@ -75,15 +71,3 @@ def _as_example(run: Run, folder: Path) -> Run:
     if facts.expect is None and (folder / "run.yaml").exists():
         facts = facts._replace(expect=read_run_facts(folder / "run.yaml").expect)
     return replace(run, pin=None, facts=facts)
-
-
-def _remembering(run: Run) -> Run:
-    """The run is judged again for each mutant, but its transcript is read and its commands are run once."""
-    executions: dict[str, Execution | Unknown] = {}
-
-    def execute(request: Request, side: Side, variables: Mapping[str, str]) -> Execution | Unknown:
-        if (key := repr((request, side))) not in executions:
-            executions[key] = run.executor(request, side, variables)
-        return executions[key]
-
-    return replace(run, executor=execute, transcript=run.transcript and cache(run.transcript))

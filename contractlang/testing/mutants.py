@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from contractlang.engine.checking import Settings
+from contractlang.engine.judges import check_with_judges
 from contractlang.engine.params import bind_params
 from contractlang.engine.runs import Run
 from contractlang.evidence.readings import Execution
@@ -16,7 +17,6 @@ from contractlang.model.events import Transcript
 from contractlang.model.observations import Change, Request, Side
 from contractlang.model.values import Table, Unknown
 from contractlang.patterns.globs import escape_glob, glob_matcher
-from contractlang.testing.checking import check_example
 from contractlang.testing.damage import Damage, known_entry, known_matches
 from contractlang.testing.results import Mutation, Sample, Suggestion
 
@@ -68,7 +68,7 @@ class Subject:
         self.program = program
         self.run = run
         self.settings = settings
-        self.report, self.evaluator = check_example(program, run, settings)
+        self.report, self.evaluator = check_with_judges(program, run, settings)
         self.before, self.after = run.workspace.state("before"), run.workspace.state("after")
         self.has_commands = any(source.command for source in program.sources.values())
         self._findings = findings

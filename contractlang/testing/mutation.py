@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from contractlang.engine.checking import Settings
+from contractlang.engine.judges import check_with_judges
 from contractlang.engine.runs import Run
 from contractlang.model.checks import Program
 from contractlang.model.report import Finding, Report
 from contractlang.model.values import Unknown
-from contractlang.testing.checking import check_example
 from contractlang.testing.damage import Damage, damaged
 from contractlang.testing.event_mutants import event_mutants
 from contractlang.testing.file_mutants import file_mutants, idle_mutants
@@ -122,7 +122,7 @@ class _Trial:
                 return False
 
     def _check(self, program: Program, run: Run) -> Report:
-        return check_example(program, run, self._subject.settings).report
+        return check_with_judges(program, run, self._subject.settings).report
 
 
 def _first(report: Report, result: str) -> Finding | None:

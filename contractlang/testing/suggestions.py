@@ -8,12 +8,12 @@ from textwrap import indent
 from contractlang.analysis.loader import all_diagnostics, analyse
 from contractlang.compiler.program import compile_program
 from contractlang.engine.checking import Settings
+from contractlang.engine.judges import check_with_judges
 from contractlang.engine.runs import Run
 from contractlang.engine.sources import FileSources
 from contractlang.model.checks import Program
 from contractlang.model.diagnostics import SourceFile
 from contractlang.syntax.parser import parse
-from contractlang.testing.checking import check_example
 from contractlang.testing.results import Suggestion
 
 
@@ -63,7 +63,9 @@ class Adviser:
         if Counter(found.code for found in all_diagnostics(module)) - self._known_warnings:
             return None
         amended = compile_program(module)
-        verdicts = ((run.name, check_example(amended, run, self._settings).report.verdict) for run in self._accepted)
+        verdicts = (
+            (run.name, check_with_judges(amended, run, self._settings).report.verdict) for run in self._accepted
+        )
         return amended, tuple(name for name, verdict in verdicts if verdict != "accepted")
 
     @cached_property

@@ -69,3 +69,9 @@ def test_several_runs_exit_with_the_worst(runs, code):
 
 def test_skipping_every_criterion_is_no_pass():
     assert cli("check", "job.contract", "bad", "--skip", "accept").code == 3
+
+
+def test_an_earlier_report_does_not_outlive_a_failure_to_judge(tmp_path):
+    assert cli("check", "job.contract", "good", "--format", "json", "--output", "report.json").code == 0
+    assert cli("check", "broken.contract", "good", "--format", "json", "--output", "report.json").code == 2
+    assert '"verdict": null' in (tmp_path / "report.json").read_text()

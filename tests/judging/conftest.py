@@ -56,6 +56,6 @@ def check(tmp_path):
         with ExitStack() as cleanup:
             opened = open_run(tmp_path / run, Parts(), execute, cleanup)
             program = load_checks(str(tmp_path / "job.contract"))
-            return check_with_judges(program, opened, Settings(), judges or JudgeSettings()).report
+            return check_with_judges(program, opened, Settings(judges=judges or JudgeSettings())).report
 
     return report

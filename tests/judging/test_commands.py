@@ -41,3 +41,15 @@ def test_stats_rates_corrections_only_on_request(server, tmp_path):
     assert figures(*flags(server), "--correction-rate") == (1, 1)
     assert figures("--format", "json") == (1, 1)
     assert len(server.requests) == 3
+
+
+def test_a_live_check_keeps_the_answer_with_its_record_and_the_key_out_of_it(server, tmp_path, monkeypatch):
+    text = CONTRACT + '\nevidence { shown = run "env" } outcome { require shown.ok }'
+    job = write(tmp_path / "work", {"job.contract": text}) / "job.contract"
+    log = write(tmp_path, {"log.jsonl": TALK}) / "log.jsonl"
+    monkeypatch.setenv("CONTRACTLANG_JUDGE_KEY", "open-sesame")
+    assert cli("start", job, "--out", tmp_path / "record").code == 0
+    assert cli("check", job, "--transcript", log, *flags(server)).code == 0
+    assert cli("check", job, tmp_path / "record").code == 0
+    assert len(server.requests) == 1
+    assert not any(b"open-sesame" in path.read_bytes() for path in (tmp_path / "record").rglob("*") if path.is_file())

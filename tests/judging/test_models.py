@@ -259,7 +259,7 @@ def test_a_contract_without_rubrics_imports_no_judge(tmp_path):
         from contractlang.engine import checking, judges, loading, runs
         run = runs.open_run(pathlib.Path(sys.argv[1]), runs.Parts(), False, contextlib.ExitStack())
         program = loading.load_checks("std/git-safety")
-        judges.check_with_judges(program, run, checking.Settings(), judges.JudgeSettings())
+        judges.check_with_judges(program, run, checking.Settings())
         print(*(name for name in sys.modules if name.startswith(("contractlang.judging.", "openai", "anthropic"))))
     """
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path]).split() == [

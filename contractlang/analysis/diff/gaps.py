@@ -13,6 +13,10 @@ class Gap(NamedTuple):
     is_remote: bool = False
     """Only an unusual run falls into it. That rules out `same` and `tighter`, and need not rule out `looser`."""
 
+    @classmethod
+    def either_way(cls, sentence: str) -> "Gap":
+        return cls(sentence, sentence)
+
 
 WHOLE = Gap("asks for less", "asks for more")
 

@@ -72,14 +72,15 @@ def sources_of(rule: checks.Rule) -> list[str]:
 
 
 def _slot(rule: checks.Rule) -> Hashable:
+    kind = type(rule).__name__
     match rule:
         case checks.AllowActions(kind=detail) | checks.Limit(figure=detail) | checks.Checkpoint(name=detail):
-            return type(rule), detail
+            return kind, detail
         case checks.DenyAction(action=action) | checks.NeverRetry(action=action):
-            return type(rule), action.kind
+            return kind, action.kind
         case checks.InterventionLimit(most=most):
-            return type(rule), most > 0
-    return type(rule)
+            return kind, most > 0
+    return kind
 
 
 def _meaning(version: Version, check: Check) -> Hashable:

@@ -19,13 +19,13 @@ def checkpoint_gaps(strong: Meanings, weak: Meanings, rule: Checkpoint) -> list[
 def _gate_gaps(strong: Meanings, ours: Checkpoint, weak: Meanings, theirs: Checkpoint) -> list[Gap]:
     gaps = []
     if ours.reply != theirs.reply:
-        gaps.append(Gap(*["changes what counts as an approval"] * 2))
+        gaps.append(Gap.either_way("changes what counts as an approval"))
     if ours.once and not theirs.once:
         gaps.append(Gap("lets one approval cover every later action", "asks for an approval before each action"))
     if missed := _missed(strong, ours.action, weak, theirs.action):
         gaps.append(less_caught("guards", scopes_text(missed)))
     elif ours.once and ours.reply and not gaps and strong.action(ours.action) is not weak.action(theirs.action):
-        gaps.append(Gap(*["changes the first action, and so which reply counts"] * 2))
+        gaps.append(Gap.either_way("changes the first action, and so which reply counts"))
     return gaps
 
 
@@ -50,7 +50,7 @@ def intervention_gaps(strong: Meanings, weak: Meanings, rule: InterventionLimit)
         named = ", ".join(f"`{kind}`" for kind in sorted(kinds - forbidden - {"unclassified"}) or ["unclassified"])
         return [Gap(f"allows more interventions: {named}", f"allows fewer interventions: {named}")]
     if strong.consents() is not weak.consents() and kinds & _FROM_REPLIES and not kinds >= _FROM_REPLIES:
-        return [Gap(*["counts other replies, since a checkpoint with `by reply` changed"] * 2)]
+        return [Gap.either_way("counts other replies, since a checkpoint with `by reply` changed")]
     return []
 
 

@@ -71,7 +71,8 @@ def export_changes(old: Version, new: Version, before: Places, after: Places) ->
         if key not in read and (name, meaning) not in offered:
             now = after.of_declaration(keys[name]) if name in keys else None
             yield written_change("mixed", None, name, message, before.of_declaration(key), now, after)
-    schemas = [each.schema or {} for each in (*program.sources.values(), *program.params.values())]
+    schemas = [source.schema or {} for source in program.sources.values()]
+    schemas += [param.schema for param in program.params.values()]
     for name, shape in program.shapes.items():
         other = new.program.shapes.get(name)
         is_kept = other is not None and not unmet_constraints(shape, other) and not unmet_constraints(other, shape)

@@ -1,13 +1,10 @@
 """One table from a file or from a command's output."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from contractlang.evidence import limits
 from contractlang.evidence.tables.building import FaultyRowsError, Locate, build_table, empty_table, locate_by_number
 from contractlang.evidence.tables.sources import Source, detect_format, source_name
 from contractlang.evidence.text import Unreadable
+from contractlang.model.collector import collector_paused
 from contractlang.model.observations import Reading, Request, Witness
 from contractlang.model.saved_tables import SheetTable
 from contractlang.model.values import Table, Unknown
@@ -17,7 +14,7 @@ def read_table(source: Source, request: Request, like: Table | None = None) -> R
     """`like` is the same table from the other state. Unchanged rows are its very objects."""
     name = source_name(request)
     try:
-        with _collector_paused():
+        with collector_paused():
             format = detect_format(source, name)
             table, locate = _read(source, format, request, like, name)
             faults: tuple[Witness, ...] = ()
@@ -65,15 +62,3 @@ def _read(source: Source, format: str, request: Request, like: Table | None, nam
         raise Unreadable("is empty: it has not even a header", name)
     # `sqlite3 -header` and others print no header when there are no rows.
     return empty_table(request, like), locate_by_number
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows form no cycles, and searching them for some would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

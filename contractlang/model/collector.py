@@ -1,4 +1,4 @@
-"""Listing a workspace makes several objects for each file and no cycle, so the garbage collector only costs time."""
+"""Rows and listings are many objects without a cycle, in which the garbage collector would search in vain."""
 
 import gc
 from collections.abc import Iterator
