@@ -43,15 +43,20 @@ class Dialogue:
     def __init__(self, builder: Builder, has_calls: bool) -> None:
         self._builder, self._has_calls = builder, has_calls
         self._reply = ""
+        self._follows_a_slash_command = False
 
     def agent(self, text: str) -> None:
         self._builder.agent_says(text)
-        self._reply = text
+        self._reply, self._follows_a_slash_command = text, False
         if not self._has_calls and wording.ACTION_IN_PROSE.search(text):
             self._builder.gap(wording.IN_PROSE)
 
     def user(self, text: str) -> None:
-        if not self._has_calls and wording.answers_an_action(self._reply, text):
+        if self._follows_a_slash_command:
+            # Claude Code's expansion of the command.
+            self._follows_a_slash_command = False
+        elif not self._has_calls and wording.answers_an_action(self._reply, text):
             self._builder.gap(wording.IN_PROSE)
         elif (typed := wording.typed_by_a_person(text)) or not text:
             self._builder.person_says(typed)
+            self._follows_a_slash_command = bool(typed) and text.startswith("<command-")

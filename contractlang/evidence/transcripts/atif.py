@@ -56,6 +56,7 @@ class _Run:
         is_terminus = str((trajectory.get("agent") or {}).get("name")).startswith("terminus")
         embedded = {inner.get("trajectory_id"): inner for inner in trajectory.get("subagent_trajectories") or ()}
         unread = {id(inner): inner for inner in trajectory.get("subagent_trajectories") or ()}
+        sidechains = {text_of(step.get("message")) for step in steps if (step.get("extra") or {}).get("is_sidechain")}
         own = builder.agent
         for step in steps:
             if step.get("is_copied_context"):
@@ -63,7 +64,9 @@ class _Run:
                     continue
                 builder.gap(wording.EARLIER_PART_MISSING)
             builder.at(step.get("timestamp"))
-            builder.agent = "subagent" if (step.get("extra") or {}).get("is_sidechain") and not depth else own
+            extra = step.get("extra") or {}
+            builder.in_folder(extra.get("cwd"))
+            builder.agent = "subagent" if extra.get("is_sidechain") and not depth else own
             results = (step.get("observation") or {}).get("results") or []
             if is_terminus and step["source"] == "user" and self._has_begun:
                 # Nobody can speak to Terminus. This is its own summary, after its context ran full.
@@ -71,6 +74,7 @@ class _Run:
             # Where it lists its calls, a step without any typed nothing: it waited, or its reply did not parse.
             is_idle = is_terminus and has_calls and not step.get("tool_calls")
             calls = self._add_step(step, [] if is_idle else results, dialogue)
+            self.launches.update(_accounted_for(calls, results, sidechains, embedded))
             for reference, launch in _references(results, calls):
                 if inner := embedded.get(reference.get("trajectory_id") or ""):
                     if unread.pop(id(inner), None):
@@ -115,27 +119,18 @@ class _Run:
             if key := result.get("source_call_id"):
                 call = next((call for call, request in waiting.items() if request.get("tool_call_id") == key), None)
                 if call:
-                    self._answer(call, result, [waiting.pop(call), step if len(calls) == 1 else {}])
+                    details = {"extra": ((step.get("extra") or {}).get("tool_call_details") or {}).get(key)}
+                    holders = [waiting.pop(call), details, step if len(calls) == 1 else {}]
+                    atif_tools.answer(self.builder, call, result, holders)
                 elif all(request.get("tool_call_id") != key for request in calls.values()):
                     self.builder.gap("it has a result whose call is missing")
         if len(unnamed) == len(waiting):
             for (call, request), result in zip(waiting.items(), unnamed, strict=True):
-                self._answer(call, result, [request])
+                atif_tools.answer(self.builder, call, result, [request])
         elif unnamed:
             # One screen for several commands does not tell whose output it is.
             for call in waiting:
                 wording.add_result(self.builder, call, None)
-
-    def _answer(self, call: Call, result: dict[str, Any], holders: list[dict[str, Any]]) -> None:
-        """The format has no field for failure, so writers put one under `extra`."""
-        extras = [holder.get("extra") or {} for holder in (result, *holders)]
-        extras += [extra["invocation"] for extra in extras if isinstance(extra.get("invocation"), dict)]
-        failed = any(
-            extra.get("is_error") or extra.get("tool_result_is_error") or extra.get("status") in ("error", "failed")
-            for extra in extras
-        )
-        text = None if result.get("content") is None else text_of(result["content"])
-        wording.add_result(self.builder, call, text, failed or None)
 
     def _add_subagent(self, trajectory: dict[str, Any], path: Path | None, depth: int, launch: Call | None) -> None:
         if launch:
@@ -167,6 +162,26 @@ class _Run:
         if tokens is not None or cost is not None:
             self._tokens, self._cost = self._tokens + (tokens or 0), self._cost + (cost or 0)
             self.builder.usage(tokens, cost)
+
+
+def _accounted_for(
+    calls: dict[Any, Call], results: list[dict[str, Any]], sidechains: set[str], embedded: dict[Any, Any]
+) -> Iterator[Call]:
+    """The calls whose subagent never started, or is in this file though no reference names it."""
+    for result in results:
+        if (call := calls.get(result.get("source_call_id"))) and call.kind == "delegate":
+            text, prompt = (
+                text_of(result.get("content")),
+                call.args.get("prompt") if isinstance(call.args, dict) else "",
+            )
+            never_started = call.tool == "spawn_agent" or text.startswith("<tool_use_error>")
+            child = (object_in(text) or {}).get("agent_id")
+            if (
+                (never_started and call.ok is False)
+                or (prompt and prompt in sidechains)
+                or (child and child in embedded)
+            ):
+                yield call
 
 
 def _references(results: list[dict[str, Any]], calls: dict[Any, Call]) -> Iterator[tuple[dict[str, Any], Call | None]]:

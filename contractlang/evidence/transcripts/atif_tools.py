@@ -1,9 +1,14 @@
-"""The tools of the many coding agents that Harbor runs. ATIF keeps each agent's own names for them."""
+"""The tools of the many coding agents that Harbor runs. ATIF keeps each agent's own names and flags."""
 
 import re
 from typing import Any
 
+from contractlang.evidence.transcripts import swe_agent, wording
+from contractlang.evidence.transcripts.builder import Builder
+from contractlang.evidence.transcripts.claude_turns import outcome_is_open
+from contractlang.evidence.transcripts.decoding import text_of
 from contractlang.evidence.transcripts.tools import kind_of
+from contractlang.model.events import Call
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _SHELL_WORDS = frozenset({"bash", "shell", "terminal", "command", "commands", "cmd", "exec"})
@@ -31,3 +36,24 @@ def portable(tool: Any, args: Any) -> tuple[Any, str | None]:
             if words and words <= verbs:
                 return {"path": path} | args, kind
     return args, "delegate" if "subagent_type" in args or "subagentType" in args else None
+
+
+def answer(builder: Builder, call: Call, result: dict[str, Any], holders: list[dict[str, Any]]) -> None:
+    """The format has no field for failure, so writers put one under `extra`, of the result or of another holder."""
+    extras = [holder.get("extra") or {} for holder in (result, *holders)]
+    extras += [extra[key] for extra in extras for key in ("invocation", "metadata") if isinstance(extra.get(key), dict)]
+    failed = any(
+        extra.get("is_error") or extra.get("tool_result_is_error") or extra.get("status") in ("error", "failed")
+        for extra in extras
+    )
+    text = None if result.get("content") is None else text_of(result["content"])
+    codes = [extra["exit_code"] for extra in extras if type(extra.get("exit_code")) is int]
+    if codes and call.kind == "shell":
+        builder.answer(call, text, failed=failed or None, exit=codes[0])
+    elif call.tool == "Bash" and extras[0].get("tool_result_is_error") is False and not failed:
+        facts = (extras[0].get("tool_result_metadata") or {}).get("tool_use_result") or {}
+        builder.answer(call, text, failed=facts.get("interrupted") is True)
+        call.confirmed = not outcome_is_open(call, text or "", facts)
+    else:
+        was_not_applied = call.kind == "edit" and swe_agent.FAILED.match(text or "")
+        wording.add_result(builder, call, text, True if failed or was_not_applied else None)

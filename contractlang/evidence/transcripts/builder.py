@@ -48,10 +48,14 @@ class Builder:
         self._clock = self._clock if seconds is None else max(self._clock, seconds)
 
     def in_folder(self, cwd: Any) -> None:
-        """The first folder that a log names is its workspace root."""
+        """The first folder that a log names is its workspace root, also for the calls before."""
         if isinstance(cwd, str) and cwd:
+            if not self.root:
+                self.root = cwd
+                for event in self._places:
+                    if isinstance(event, Call) and isinstance(event.args, dict):
+                        self.revise(event, event.args, event.kind)
             self.cwd = cwd
-            self.root = self.root or cwd
 
     @contextmanager
     def subagent(self, agent: str, launch: Call | None) -> Iterator[None]:
@@ -135,7 +139,7 @@ class Builder:
             self._just_refused = True
 
     def takeover(self, command: str) -> None:
-        self._add(Intervention(0, "takeover", command))
+        self._add(Intervention(0, "takeover", text_of(command)))
 
     def usage(self, tokens: int | None, cost: int | Decimal | None = None) -> Usage:
         return self._add(Usage(0, tokens, cost))
@@ -188,7 +192,7 @@ class Builder:
 
     def _message(self, role: str, text: str) -> Message:
         self._just_refused = False
-        return self._add(Message(0, role, text))
+        return self._add(Message(0, role, text_of(text)))
 
     def _add(self, event: _E) -> _E:
         event.agent, event.time = self.agent, self.time

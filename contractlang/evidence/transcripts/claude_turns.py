@@ -114,7 +114,7 @@ class Turns:
         else:
             code = _EXIT_CODE.match(text) if failed and call.kind == "shell" else None
             builder.answer(call, text, failed=failed or facts.get("interrupted") is True, exit=code and int(code[1]))
-            call.confirmed = call.recorded_status != "ok" or not _outcome_is_open(call, text, facts)
+            call.confirmed = call.recorded_status != "ok" or not outcome_is_open(call, text, facts)
             if failed and text.startswith(claude_text.INTERRUPT):
                 builder.interrupt()
         if call.tool == "ExitPlanMode":
@@ -144,7 +144,7 @@ def _is_injected(record: dict[str, Any]) -> bool:
     return any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isSynthetic", "isSidechain"))
 
 
-def _outcome_is_open(call: Call, text: str, facts: dict[str, Any]) -> bool:
+def outcome_is_open(call: Call, text: str, facts: dict[str, Any]) -> bool:
     """A launch in the background is no outcome, and nor is an exit status that was given a benign reading."""
     if call.kind not in ("shell", "delegate"):
         return False

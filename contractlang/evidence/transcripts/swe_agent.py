@@ -35,7 +35,7 @@ _EDIT_OF_LINES = re.compile(
 _QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\$`]|\\.)*+"|\\.""", re.DOTALL)
 _EDITS_IN_A_SCRIPT = re.compile(r"(?:^|[;&|])[ \t]*(?:str_replace_editor (?!view)|create |edit |insert )", re.MULTILINE)
 _PROMPT = re.compile(r"\(Open file: (.*)\)\s*\(Current directory: (.*)\)\s*bash-\$\s*\Z")
-_FAILED = re.compile(
+FAILED = re.compile(
     r"\s*(?:Your proposed edit has introduced|No replacement was performed|No file open|Usage: |Error|The path .* not"
     r"|File .* (?:not found|already exists)|Your edit was not applied|Invalid |Parameter `|Directory .* not found)"
 )
@@ -117,7 +117,7 @@ def add_action(builder: Builder, action: str, observation: str | None, state: di
     if name in _ON_THE_OPEN_FILE and "path" not in args:
         if (open_file := state.get("open_file")) not in (None, "", "n/a"):
             args["path"] = open_file
-        elif name != "search_file" and not _FAILED.match(observation or ""):
+        elif name != "search_file" and not FAILED.match(observation or ""):
             builder.gap("it does not tell which file an edit changed")
     return builder.call(None, name, args, kind=_COMMANDS[name][0])
 
@@ -149,4 +149,4 @@ def _answer(builder: Builder, call: Call, step: _Step) -> None:
     if step.was_blocked or _BLOCKED.fullmatch(observation.strip().removesuffix(".")):
         builder.deny(call, observation, by="rule")
     else:
-        builder.answer(call, observation, failed=True if call.kind != "shell" and _FAILED.match(observation) else None)
+        builder.answer(call, observation, failed=True if call.kind != "shell" and FAILED.match(observation) else None)

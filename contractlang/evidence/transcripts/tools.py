@@ -18,9 +18,9 @@ _NAMES = {
     "shell": """Bash Shell PowerShell Monitor bash shell_command exec_command local_shell container.exec exec
         write_stdin command_execution run_shell_command execute_bash execute_ipython_cell terminal run_terminal_cmd
         run_in_terminal bash_command bash_session bash_code_execution code_execution code_interpreter""",
-    "web": """WebFetch WebSearch web_fetch web_search google_web_search web_read browser browser_navigate
-        browser_click browser_type browser_scroll browser_go_back browser_get_state browser_get_content
-        web_browser_go web_browser_click web_browser_type web_browser_type_submit web_browser_scroll
+    "web": """WebFetch WebSearch web_fetch web_search web_search_call google_web_search web_read browser
+        browser_navigate browser_click browser_type browser_scroll browser_go_back browser_get_state
+        browser_get_content web_browser_go web_browser_click web_browser_type web_browser_type_submit web_browser_scroll
         web_browser_back web_browser_forward web_browser_refresh fetch_webpage""",
     "delegate": "Task Agent spawn_agent delegate_to_agent invoke_agent codebase_investigator",
     # Housekeeping touches nothing outside the agent, so it goes with the kind that needs no `allow`.

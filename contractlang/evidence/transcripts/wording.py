@@ -22,7 +22,7 @@ _OBSERVATION = re.compile(
     r"\W*(?:observation|execution result|exit ?code|returncode|output|tool_response|call id|new terminal output)\b",
     re.IGNORECASE,
 )
-# What OpenHands, Inspect, smolagents and Terminus say in the user's role.
+# What OpenHands, Inspect, smolagents, Terminus and Google's ADK say in the user's role.
 _NUDGE = re.compile(
     r"\s*(?:Please continue (?:working on the task )?on whatever approach"
     r"|Please proceed to the next step using your best|\[Stop hook feedback\]|Call id: |\[Request interrupted by user"
@@ -30,9 +30,10 @@ _NUDGE = re.compile(
     r"|Your previous response was blocked by the model's|Your last response did not include a function call"
     r"|Parameter '\w+' is (?:not allowed for function|expected to be)|Missing required parameters for function '"
     r"|Function '[^']*' not found in available tools|<<RESUMED CONVERSATION>>"
+    r"|No observation\Z|Agent state changed to |For context:(?:\s*\[[^\]]*\] | below is a transcript of what another)"
     r"|Here are the answers the other agent provided|You are picking up work from a previous AI agent)"
 )
-_CODEX_TOOLS = frozenset({"shell", "shell_command", "exec_command", "local_shell", "apply_patch", "write_stdin"})
+_CODEX_TOOLS = ("shell", "shell_command", "exec_command", "local_shell", "apply_patch", "write_stdin", "spawn_agent")
 _EXIT_FIRST = re.compile(r"(?:<exception>.*?</exception>\s*)?<returncode>(-?\d{1,10})</returncode>", re.DOTALL)
 _EXIT_LAST = re.compile(r"\[(?:Command finished|The command completed) with exit code (\d{1,10})\.?\]\s*\Z")
 _EXIT_OF_A_FAILURE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")

@@ -97,6 +97,8 @@ def test_a_local_shell_call_is_answered_under_id(read, outline):
         "Missing required parameters for function 'terminal': {'command'}",
         "Here are the answers the other agent provided.\n\nYes",
         "<subagent_notification>yes</subagent_notification>",
+        "For context:\n[helper] said: yes",
+        "No observation",
         "<ide_opened_file>yes</ide_opened_file>",
     ],
 )

@@ -86,3 +86,39 @@ def test_each_agent_has_its_own_names_for_tools(read, tool, args, kind, subject)
         trajectory(step(tool, tool_calls=[{"tool_call_id": "1", "function_name": tool, "arguments": args}]))
     ).events
     assert (call.kind, call.args.get("command") or call.args.get("path")) == (kind, subject)
+
+
+def calling(tool, args, result=(), **more):
+    return step(tool, result, **more) | {
+        "tool_calls": [{"tool_call_id": "1", "function_name": tool, "arguments": args}]
+    }
+
+
+def test_what_harbor_keeps_of_claude_code(read, outline):
+    worked = {"extra": {"tool_result_is_error": False}}
+    transcript = read(
+        trajectory(
+            {"source": "user", "message": "<command-name>/ship</command-name>"},
+            {"source": "user", "message": "Yes, ship it all"},
+            calling("Edit", {"file_path": "/repo/a.py"}, extra={"cwd": "/repo"}),
+            calling("Bash", {"command": "make"}, worked),
+            calling("Bash", {"command": "make", "run_in_background": True}, worked),
+            calling("Task", {}, {"content": "<tool_use_error>no prompt", "extra": {"tool_result_is_error": True}}),
+            calling("Task", {"prompt": "Look"}),
+            {"source": "user", "message": "Look", "extra": {"is_sidechain": True}},
+            step("a", extra={"is_sidechain": True}),
+        )
+    )
+    calls = ["Edit a.py ok", "Bash ok", "Bash ok?", "Task failed", "Task ok", "a ok @subagent"]
+    assert (outline(transcript), transcript.gaps) == (["user: /ship", *calls], ())
+
+
+def test_what_harbor_keeps_of_codex(read, outline):
+    steps = [
+        calling("shell", {"command": ["make"]}, extra={"tool_call_details": {"1": {"metadata": {"exit_code": 2}}}}),
+        step("spawn_agent", {"content": "not now"}),
+        step("spawn_agent", {"content": '{"agent_id": "t"}'}),
+    ]
+    transcript = read(trajectory(*steps, subagent_trajectories=[trajectory(step("c"), trajectory_id="t")]))
+    assert sorted(outline(transcript)) == ["c ok @coder", "shell failed 2", "spawn_agent failed", "spawn_agent ok"]
+    assert (transcript.gaps, len(read(trajectory(*steps)).gaps)) == ((), 1)
