@@ -15,7 +15,7 @@ from contractlang.syntax.scanner import Piece, scan
 from contractlang.syntax.unfinished import expected_after, finish_item
 
 _HOLE = "_typed_here_"
-_MOST_READ_AHEAD = 4000
+MOST_READ_AHEAD = 4000
 
 
 class Cursor(NamedTuple):
@@ -105,10 +105,15 @@ def _begins_an_item(text: str, pieces: Chunk) -> bool:
 
 
 def fill(module: Module, cursor: Cursor) -> Hole | None:
-    rest = module.file.text[cursor.word.end : cursor.word.end + _MOST_READ_AHEAD]
+    rest = module.file.text[cursor.word.end : cursor.word.end + MOST_READ_AHEAD]
     stand_in = f'"{_HOLE}" {rest.removeprefix(chr(34))}' if cursor.in_text else _HOLE + rest
-    text = cursor.lead + stand_in
-    item = finish_item(text, len(cursor.lead))
+    return draft_of(module, cursor.lead, stand_in)
+
+
+def draft_of(module: Module, lead: str, rest: str, reads: int = 0) -> Hole | None:
+    """The item that `lead` begins, through the token at `rest[reads]`. The path leads to the start of `rest`."""
+    text = lead + rest
+    item = finish_item(text, len(lead) + reads)
     if item is None:
         return None
     document = tree.Document(Span(0, len(text)), None, [item])
@@ -116,7 +121,7 @@ def fill(module: Module, cursor: Cursor) -> Hole | None:
     draft.lacks_a_policy = True  # The stand-in is no name, and a suggestion for it would be wasted work.
     expressions = ExpressionChecker(draft, lambda symbol: symbol.type or ERROR)
     check_rules(draft, expressions)
-    path = tree.path_to(document, len(cursor.lead))
+    path = tree.path_to(document, len(lead))
     outermost = next((node for node in path if isinstance(node, tree.Expr)), None)
     if outermost and any(isinstance(node, tree.Declaration) for node in path):
         expressions.infer(outermost, {})

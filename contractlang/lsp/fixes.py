@@ -1,6 +1,6 @@
 """Edits that the editor offers: quick fixes, and formatting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from contractlang.analysis.module import Module
@@ -19,8 +19,8 @@ class QuickFix(NamedTuple):
     mends: Diagnostic | None = None
 
 
-def quick_fixes(module: Module, selection: Span) -> list[QuickFix]:
-    """Those for the lines of the selection."""
+def quick_fixes(module: Module, selection: Span, broken: Sequence[Span] = ()) -> list[QuickFix]:
+    """Those for the lines of the selection. `broken` are the rules that the last check found so."""
     text = module.file.text
     line_end = text.find("\n", selection.end)
     lines = Span(text.rfind("\n", 0, selection.start) + 1, len(text) if line_end < 0 else line_end)
@@ -31,7 +31,8 @@ def quick_fixes(module: Module, selection: Span) -> list[QuickFix]:
         elif _touches(diagnostic.span, lines) and diagnostic.code == "missing-part":
             found.append(_add_missing_parts(module, diagnostic))
     found.sort(key=lambda fix: not (fix.mends and _touches(fix.mends.span, selection)))
-    return found + list(_add_if_any(module, lines))
+    # On a broken rule `if any` would pose as the cure, when it only loosens the rule.
+    return found if any(_touches(span, lines) for span in broken) else found + list(_add_if_any(module, lines))
 
 
 def formatting(module: Module, text: str) -> list[Edit]:

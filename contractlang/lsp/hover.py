@@ -5,7 +5,7 @@ from typing import NamedTuple
 from contractlang.analysis.module import Module, Symbol
 from contractlang.analysis.rules import tool_kind
 from contractlang.lsp import vocabulary
-from contractlang.lsp.cursor import pieces_up_to
+from contractlang.lsp.cursor import MOST_READ_AHEAD, draft_of, locate, pieces_up_to
 from contractlang.lsp.meanings import as_prose, code_block, comment_before, paragraphs, symbol_doc
 from contractlang.lsp.value_completion import fields_of
 from contractlang.model import builtins
@@ -31,6 +31,24 @@ class Signature(NamedTuple):
 
 
 def hover(module: Module, offset: int) -> Hover | None:
+    return _in_tree(module, offset) or (_half_typed(module, offset) if module.has_syntax_errors else None)
+
+
+def _half_typed(module: Module, offset: int) -> Hover | None:
+    """A rule that does not parse yet is in no tree, so it is finished first."""
+    cursor = locate(module, offset + 1)
+    if cursor is None or cursor.in_text or not cursor.word.start <= offset < len(module.file.text):
+        return None
+    start = cursor.word.start
+    rest = module.file.text[start : start + MOST_READ_AHEAD]
+    word, *after = scan(rest)[:2]
+    is_a_call = [piece.text for piece in after] == ["("]
+    draft = draft_of(module, cursor.lead, rest, after[0].span.start if is_a_call else 0)
+    found = draft and _in_tree(draft.module, len(cursor.lead))
+    return Hover(Span(start, start + word.span.end), found.markdown) if found else None
+
+
+def _in_tree(module: Module, offset: int) -> Hover | None:
     path = tree.path_to(module.document, offset)
     if len(path) == 1:
         return None

@@ -77,10 +77,10 @@ class Messages:
     def finding(self, mark: Mark, finding: Finding) -> lsp.Diagnostic:
         """It is about the run and no fault of the contract, so it is neither an error nor a warning."""
         subject = f"{finding.label}: " * (not mark.is_a_rule)
-        lines = [f"{finding.result} in the last check: {subject}{finding.message}"]
-        lines += [f"{where}: {detail}" for where, detail in finding.witnesses[:3]]
+        # Editors show it above the hover, which has the witnesses.
+        message = visible_line(f"{finding.result} in the last check: {subject}{finding.message}")
         severity = lsp.DiagnosticSeverity.Information if finding.result == "broken" else lsp.DiagnosticSeverity.Hint
-        range, message = self.range(self._lines.by_line(mark.span)[0]), "\n".join(map(visible_line, lines))
+        range = self.range(self._lines.by_line(mark.span)[0])
         return lsp.Diagnostic(range, message, severity, finding.result, source="contract check")
 
     def hint(self, mark: Mark) -> lsp.InlayHint:
@@ -93,13 +93,13 @@ class Messages:
     def hover(self, span: Span, markdown: str) -> lsp.Hover:
         return lsp.Hover(self._markup(markdown, "hover.content_format"), self.range(span))
 
-    def completions(self, completions: Completions) -> lsp.CompletionList:
+    def completions(self, completions: Completions, cursor: lsp.Position) -> lsp.CompletionList:
         word = self.range(completions.word)
-        items = [self._completion(found, word, place) for place, found in enumerate(completions.suggestions)]
+        items = [self._completion(found, word, cursor, place) for place, found in enumerate(completions.suggestions)]
         # What follows a folder is known only once it has been typed.
         return lsp.CompletionList(any(found.kind == "folder" for found in completions.suggestions), items)
 
-    def _completion(self, found: Suggestion, word: lsp.Range, place: int) -> lsp.CompletionItem:
+    def _completion(self, found: Suggestion, word: lsp.Range, cursor: lsp.Position, place: int) -> lsp.CompletionItem:
         is_snippet = bool(found.snippet and self._can("completion.completion_item.snippet_support"))
         text = found.snippet or found.label
         text = without_placeholders(text) if found.snippet and not is_snippet else text
@@ -114,8 +114,14 @@ class Messages:
             sort_text=f"{place:05}",
             filter_text=f".{found.label}" if found.replaces else None,
             insert_text_format=lsp.InsertTextFormat.Snippet if is_snippet else None,
-            text_edit=lsp.TextEdit(self.range(found.replaces) if found.replaces else word, text),
+            text_edit=self._insertion(text, self.range(found.replaces) if found.replaces else word, cursor),
         )
+
+    def _insertion(self, text: str, range: lsp.Range, cursor: lsp.Position) -> lsp.TextEdit | lsp.InsertReplaceEdit:
+        """Under a fast typist our text is ahead of the request, and VS Code would overwrite the closing quote."""
+        if range.end > cursor and self._can("completion.completion_item.insert_replace_support"):
+            return lsp.InsertReplaceEdit(text, lsp.Range(range.start, cursor), range)
+        return lsp.TextEdit(range, text)
 
     def signature(self, found: Signature) -> lsp.SignatureHelp:
         information = "signature_help.signature_information"

@@ -76,7 +76,7 @@ def _completion(_: Session, module: Module, messages: Messages, params: lsp.Comp
     # After a division sign, a list that opens by itself is only in the way.
     if params.context and params.context.trigger_character == "/" and completions.word.start == offset:
         completions.suggestions.clear()
-    return messages.completions(completions)
+    return messages.completions(completions, params.position)
 
 
 @_answers(lsp.TEXT_DOCUMENT_HOVER)
@@ -148,10 +148,14 @@ def _formatting(_: Session, module: Module, messages: Messages, params: lsp.Docu
 
 
 @_answers(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=[lsp.CodeActionKind.QuickFix]))
-def _actions(_: Session, module: Module, messages: Messages, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+def _actions(
+    session: Session, module: Module, messages: Messages, params: lsp.CodeActionParams
+) -> list[lsp.CodeAction]:
     if params.context.only and lsp.CodeActionKind.QuickFix not in params.context.only:
         return []
-    return list(map(messages.action, fixes.quick_fixes(module, messages.span(params.range))))
+    rules = (mark for mark in session.marks(messages.uri) if mark.is_a_rule)
+    broken = [rule.span for rule in rules if rule.findings[0].result == "broken"]
+    return list(map(messages.action, fixes.quick_fixes(module, messages.span(params.range), broken)))
 
 
 @_answers(lsp.TEXT_DOCUMENT_INLAY_HINT)

@@ -39,10 +39,10 @@ def suggest_values(module: Module, cursor: Cursor, hole: Hole) -> list[Suggestio
         return _files(module, cursor, str(workspace_root(module.file.path)), "") if _takes_globs(parent) else texts
     if isinstance(parent, tree.Action) and parent.kind == "tool":
         return from_docs(vocabulary.TOOL_DOCS, "value") + _declared_names(module)
-    if isinstance(parent, tree.Action | tree.FileRule | tree.Ignore | tree.SourceDecl | tree.LimitRule):
-        return _declared_names(module)
-    own = [item.name.text for item in hole.path if isinstance(item, tree.LetDecl)]
+    own = [item.name.text for item in hole.path if isinstance(item, tree.LetDecl | tree.SourceDecl)]
     declared = [found for found in _declared_names(module) if found.label not in own]
+    if isinstance(parent, tree.Action | tree.FileRule | tree.Ignore | tree.SourceDecl | tree.LimitRule):
+        return declared
     return texts + _variables(hole) + declared + _builtins()
 
 

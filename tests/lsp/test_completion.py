@@ -127,6 +127,9 @@ def test_each_word_of_an_example_is_offered_and_explained(path):
     naming = (tree.Header, tree.FieldDecl, tree.Approve)
     chosen = {node.name.span for node in tree.walk(module.document) if isinstance(node, naming)}
     chosen |= {symbol.span for symbol in module.bindings.values() if symbol.module is module}
+    # Nothing says what fields a call's arguments have.
+    members = (node for node in tree.walk(module.document) if isinstance(node, tree.Member))
+    chosen |= {node.field.span for node in members if module.file.excerpt(node.owner.span).endswith(".args")}
     for word in (piece for piece in scan(text) if piece.kind == "word"):
         start, end = word.span
         assert hover(module, start) or word.span == module.document.header.name.span, text[:end]
@@ -261,6 +264,10 @@ def test_every_keyword_and_value_has_a_doc():
         ("conse‸quence high", "at stake"),
         ('use "std/no-‸stubs"', "stands in for work"),
         ("let co‸st = 5", "cost: number"),
+        ("accept {\n  require suite.o‸k and\n}", "At least one test passed"),
+        ("accept {\n  require every c in b‸ad:\n}", "Each item has"),
+        ("accept {\n  require cou‸nt(\n}", "count(items: any) -> number"),
+        ("let x = [t.sta‸tus for t in suite.cases where", '"skipped"'),
     ],
 )
 def test_hover(tmp_path, typed, expected):

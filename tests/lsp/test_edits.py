@@ -133,6 +133,8 @@ def test_every_feature_answers_while_a_contract_is_typed(tmp_path):
             module, _ = opened(tmp_path, EVERY_FORM[:offset] + rest)
             word = complete(module, offset).word
             assert word.start <= offset <= word.end
-            for feature in (hover, signature, navigation.definition):
+            for feature in (signature, navigation.definition):
                 feature(module, offset)
+            meaning = hover(module, offset)
+            assert meaning is None or meaning.span.start <= offset <= meaning.span.end
             assert all(heading.name for heading in outline.headings(module))

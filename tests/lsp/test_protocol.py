@@ -175,6 +175,15 @@ async def test_completion_in_a_half_typed_file(editor):
     assert editor.applied([budget.text_edit]) == "contract c\nbudget {\n\ttime ${1:30m}\n}"
 
 
+async def test_a_completion_inserts_nothing_over_what_follows_the_cursor_unless_asked(editor):
+    await editor.type('contract c\nunit "Do it."\nuse "std/no"')
+    edit = (await editor.complete("std/"))["std/no-stubs"].text_edit
+    if editor.client.capabilities.text_document.completion.completion_item.insert_replace_support:
+        assert (editor.excerpt(edit.insert), editor.excerpt(edit.replace)) == ("std/", "std/no")
+    else:
+        assert editor.excerpt(edit.range) == "std/no"
+
+
 async def test_hover_and_signature_help(editor):
     await editor.type(VALID + "let x = mentions(final_message, ")
     found = await editor.hover("c.o")
@@ -272,6 +281,7 @@ async def test_the_last_verdict_appears_without_an_edit(editor):
     can_refresh = editor.client.capabilities.workspace.inlay_hint is not None
     assert bool(editor.server.refreshes) == can_refresh
     assert "step 50" in (await editor.hover("all we")).contents.value
+    assert await editor.fixes("all we") == []
     await editor.type("# Moved.\n" + VALID)
     assert (await editor.hints())[6] == "✗ broken (49 of 50)"
     assert await editor.type(VALID.replace("c.ok", "not c.ok")) == []
