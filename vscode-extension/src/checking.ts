@@ -7,6 +7,12 @@ import type { Program } from "./programs";
 import { LANGUAGE, messageOf, programFor } from "./surroundings";
 import { pickTarget, recordedRuns, type Target } from "./targets";
 
+const VERDICTS = new Map<unknown, string>([
+  [0, "accepted"],
+  [1, "rejected"],
+  [3, "undecided"],
+]);
+
 export class Checker {
   private readonly running = new AbortController();
   private isBusy = false;
@@ -72,7 +78,10 @@ export class Checker {
       return new Promise((resolve, reject) => child.on("close", resolve).on("error", reject)).then((code) => {
         if (cancellation.isCancellationRequested) {
           this.report.appendLine("Cancelled.");
-        } else if (code !== 0 && code !== 1 && code !== 3) {
+        } else if (VERDICTS.has(code)) {
+          // The report leads with it, but the panel shows the end.
+          this.report.appendLine(`Verdict: ${VERDICTS.get(code)}`);
+        } else {
           throw new Error("Nothing was judged. The output says why.");
         }
       });

@@ -46,8 +46,7 @@ function checkLenses(document: vscode.TextDocument): vscode.CodeLens[] {
     return [];
   }
   const { range } = document.lineAt(document.positionAt(before[0].length));
-  return [
-    new vscode.CodeLens(range, { title: "Check contract", command: "contractlang.check", arguments: [document.uri] }),
-    new vscode.CodeLens(range, { title: "Check against…", command: "contractlang.checkAgainst", arguments: [document.uri] }),
-  ];
+  const lens = (title: string, command: string) =>
+    new vscode.CodeLens(range, { title, command, arguments: [document.uri] });
+  return [lens("Check contract", "contractlang.check"), lens("Check against…", "contractlang.checkAgainst")];
 }

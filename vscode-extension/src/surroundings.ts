@@ -11,11 +11,8 @@ interface PythonApi {
 
 /** Throws an error that tells the user what to do. */
 export async function programFor(contract?: vscode.Uri): Promise<Program> {
-  const settings = vscode.workspace.getConfiguration(LANGUAGE);
-  // `restrictedConfigurations` alone is not enough: code-server has passed on an untrusted workspace's value.
-  const setting = vscode.workspace.isTrusted ? settings.get("path") : settings.inspect("path")?.globalValue;
   return findProgram({
-    setting: typeof setting === "string" ? setting.trim() : "",
+    setting: vscode.workspace.getConfiguration(LANGUAGE).get("path", "").trim(),
     folders: (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath),
     isTrusted: vscode.workspace.isTrusted,
     contract: contract?.scheme === "file" ? contract.fsPath : undefined,

@@ -17,6 +17,24 @@ const env = {
 };
 // A shell, or VS Code's own tasks, would make something else of this name.
 const NEW = "-new ${env:HOME} $(touch oops) é.contract";
+const WRITTEN = `contract tidy
+
+unit "Move everyone to the free plan."
+
+use "std/no-stubs"
+
+accept {
+  require "the result is there": exists("RESULT.md")
+}
+
+evidence {
+  people = table from "people.csv" key id
+}
+
+outcome {
+  require "all are free": every p in people: p.plan == "free" and has(people[p.id])
+}
+`;
 const LINE = ".editor-instance .view-line";
 const LENS = ".codelens-decoration a";
 const REPORT = ".part.panel .view-line";
@@ -43,7 +61,8 @@ async function untrustedWorkspace(code) {
   await code.command("Manage Workspace Trust");
   await code.find(".workspace-trust-editor .monaco-button", "Trust").click();
   await code.see(".workspace-trust-editor", "You trust this folder");
-  await code.press("Escape");
+  await code.command("View: Close All Editors");
+  await code.gone(".workspace-trust-editor");
   await code.open("expire-trials.contract");
   await until("the project's own program", () => existsSync(ownProgramRan));
 }
@@ -53,17 +72,19 @@ async function verdictOfARunFolder(code) {
   await code.see(".quick-input-list", "runs/all-moved");
   await code.screenshot("targets");
   await code.pick("runs/one-missed");
-  await code.see(REPORT, "one-missed");
+  await code.see(REPORT, "Verdict: rejected");
   await code.see(LINE, "✗ rejected (partial)");
   await code.gone(".notification-toast", "Checking");
   await code.screenshot("report");
   await code.command("View: Toggle Panel Visibility");
   await code.see(LINE, "✗ broken (49 of 50)");
   await code.hover("(49 of 50)", "customers id=37");
-  await code.screenshot("verdict");
+  await code.page.getByText("Checking for quick fixes").waitFor({ state: "hidden" });
+  // This one is docs/images/editor.png.
+  await code.screenshot("editor", { ...(await code.find(".part.editor").boundingBox()), height: 760 });
 }
 
-async function contractFromAnEmptyFile(code) {
+async function writingFromNothing(code) {
   await code.open(NEW);
   await code.complete("con", "contract");
   await code.type("tidy");
@@ -92,9 +113,9 @@ async function contractFromAnEmptyFile(code) {
   await code.see(".suggest-widget", "plan");
   await code.screenshot("completion");
   await code.complete("pl", "plan");
-  await code.type(' == "free" and count(peeple) > 0');
+  await code.type(' == "free" and has(peeple[p.id])');
   await code.press("Escape");
-  await code.hover("peeple", "did you mean");
+  await code.hover("peeple", "no name `peeple`");
   await code.see(".squiggly-error");
   await code.screenshot("squiggle");
   await code.press("Escape", "Control+.");
@@ -102,8 +123,7 @@ async function contractFromAnEmptyFile(code) {
   await code.press("Enter");
   await code.gone(".squiggly-error");
   await code.command("Format Document");
-  await code.gone(".quick-input-widget");
-  await code.screenshot("written");
+  await code.see(".editor-instance .line-numbers", "17");
 }
 
 async function verdictOfTheWorkspace(code) {
@@ -111,10 +131,9 @@ async function verdictOfTheWorkspace(code) {
   await code.pick("The changes since a revision");
   await code.see(".quick-input-message", "A branch, tag or commit");
   await code.press("Enter");
-  await code.see(REPORT, "--base=HEAD");
   await code.see(LINE, "✗ broken (0 of 2)");
   await code.gone(".notification-toast", "Checking");
-  assert.match(readFileSync(path.join(folder, NEW), "utf8"), /every p in people: p.plan == "free"/);
+  assert.equal(readFileSync(path.join(folder, NEW), "utf8"), WRITTEN);
 
   run(contractlang, "start", "--", NEW);
   write("people.csv", "id,plan\n1,free\n2,free\n");
@@ -133,6 +152,9 @@ async function handoffSchema(code) {
 }
 
 mkdirSync(bin);
+mkdirSync(env.HOME);
+// VS Code takes its environment from a login shell.
+writeFileSync(path.join(env.HOME, ".profile"), `PATH='${env.PATH}'\n`);
 cpSync("../examples/expire-trials", folder, { recursive: true });
 write(".venv/bin/contractlang", `#!/bin/sh\ntouch '${ownProgramRan}'\nexec '${contractlang}' "$@"\n`, 0o755);
 write(".vscode/settings.json", JSON.stringify({ "contractlang.path": ".venv/bin/contractlang" }));
@@ -143,7 +165,7 @@ run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit"
 write(NEW, "");
 
 await withWorkbench({ scratch, folder, env, screenshots }, async (code) => {
-  const steps = [untrustedWorkspace, verdictOfARunFolder, contractFromAnEmptyFile, verdictOfTheWorkspace, handoffSchema];
+  const steps = [untrustedWorkspace, verdictOfARunFolder, writingFromNothing, verdictOfTheWorkspace, handoffSchema];
   for (const step of steps) {
     await step(code);
     console.log(`ok: ${step.name}`);

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const ADDRESS = "127.0.0.1:8471";
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 40_000;
 const SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "extensions.autoCheckUpdates": false,
@@ -18,6 +18,7 @@ const SETTINGS = {
   "editor.fontFamily": "DejaVu Sans Mono",
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
+  "workbench.editor.useModal": "off",
   "git.enabled": false,
   "files.autoSave": "off",
 };
@@ -56,7 +57,7 @@ export async function withWorkbench({ scratch, folder, env, screenshots }, use) 
     const workbench = new Workbench(page, screenshots);
     await use(workbench).catch(async (error) => {
       await workbench.screenshot("failure");
-      console.error(await page.locator(".monaco-workbench").innerText());
+      console.error((await page.locator(".monaco-workbench").innerText()).replaceAll("\n", " | "));
       throw error;
     });
   } finally {
