@@ -50,7 +50,9 @@ class ExpressionChecker:
 
     def _check_fit(self, expr: tree.Expr, found: Type, expected: Type) -> None:
         is_written_date = (expected.item or expected).kind == "date" and comparable(found, expected)
-        if fits(found, expected) or is_written_date:
+        # A run's data never holds a regex, a rubric or a command.
+        is_no_data = expected.kind in ("regex", "rubric") or expected is builtins.COMMAND
+        if (fits(found, expected) and not (is_no_data and found.kind == "any")) or is_written_date:
             check_literals(self._module, expr, expected)
         else:
             self._module.error("type-mismatch", expr.span, f"expected `{expected}`, found `{found}`")

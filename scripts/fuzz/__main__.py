@@ -40,8 +40,13 @@ def main() -> None:
     if not any(corpus.iterdir()):
         for seed in seeds.collect(options.target, options.seeds):
             (corpus / hashlib.sha256(seed).hexdigest()).write_bytes(seed)
-    mutator = Mutator([file.read_bytes() for file in corpus.iterdir()])
     oracle = _instrumented_oracle(options.target)
+    # Imported earlier, the modules that this needs would not be instrumented.
+    from scripts.fuzz.contracts import made_up
+
+    mutator = Mutator(
+        [file.read_bytes() for file in corpus.iterdir()], made_up if options.target == "contract" else None
+    )
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     flags = [f"-max_total_time={options.seconds}", f"-max_len={options.longest}", f"-artifact_prefix={faults}/"]
     flags += ["-timeout=60", "-print_final_stats=1", "-verbosity=0", "-print_funcs=0"]

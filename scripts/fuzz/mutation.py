@@ -4,7 +4,7 @@ import json
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import atheris
@@ -35,7 +35,8 @@ _ODD_NUMBERS = (b"0", b"-1", b"0.5", b"1e999999999", b"9" * 30, b"9" * 5000, "²
 
 
 class Mutator:
-    def __init__(self, corpus: list[bytes]) -> None:
+    def __init__(self, corpus: list[bytes], make_up: Callable[[random.Random], bytes] | None) -> None:
+        self._make_up = make_up
         self._lines = [line for seed in corpus for line in seed.splitlines(keepends=True)] or [b"\n"]
         self._tokens = defaultdict(list)
         for token in sorted({token for seed in corpus for token in _TOKEN.findall(seed)} | set(_ODD_NUMBERS)):
@@ -47,6 +48,8 @@ class Mutator:
 
     def mutate(self, data: bytes, longest: int, seed: int) -> bytes:
         rng = random.Random(seed)
+        if self._make_up and rng.random() < 0.4:
+            return self._make_up(rng)[:longest]
         if rng.random() < 0.15 or not data:
             return atheris.Mutate(data, longest)
         if self._values and rng.random() < 0.9 and (records := _records(data)):

@@ -42,3 +42,11 @@ def test_a_name_that_is_used_twice_is_followed_once(tmp_path, doubled):
     rules = 'authority { allow command a30 }\naccept { require "some": count(a30) > 0 }'
     write(tmp_path, {"a.contract": f'contract a\nunit "A job"\nlet a0 = ["ls"]\n{names}{rules}'})
     assert contractlang.load(tmp_path / "a.contract").name == "a"
+
+
+@pytest.mark.parametrize("call", ['find("a", IT) == []', 'runs(IT, "ls")', "judge(IT) > 0"])
+def test_data_is_no_regex_command_or_rubric(tmp_path, call):
+    condition = call.replace("IT", "first(calls).args.it")
+    write(tmp_path, {"a.contract": f'contract a\nunit "A job"\naccept {{ require "it": {condition} }}'})
+    with pytest.raises(contractlang.ContractError, match=r"expected `(regex|command|rubric)`"):
+        contractlang.load(tmp_path / "a.contract")

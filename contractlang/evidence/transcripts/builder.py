@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT, make_call
+from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT, make_call, place_under
 from contractlang.evidence.transcripts.decoding import check_nesting, object_in, text_of
 from contractlang.evidence.transcripts.options import Options, seconds_at
 from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Intervention, Message, Transcript, Usage
@@ -52,9 +52,7 @@ class Builder:
         if isinstance(cwd, str) and cwd:
             if not self.root:
                 self.root = cwd
-                for event in self._places:
-                    if isinstance(event, Call) and isinstance(event.args, dict):
-                        self.revise(event, event.args, event.kind)
+                place_under(cwd, self._places)
             self.cwd = cwd
 
     @contextmanager

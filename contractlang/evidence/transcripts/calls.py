@@ -2,11 +2,12 @@
 
 import re
 import shlex
+from collections.abc import Iterable
 from typing import Any
 
 from contractlang.evidence.transcripts.patches import files_patched_by, patched_files
 from contractlang.evidence.transcripts.tools import KINDS, SHELL_WATCHERS, kind_of
-from contractlang.model.events import Call
+from contractlang.model.events import Call, Event
 from contractlang.model.values import Unknown
 from contractlang.patterns.paths import workspace_path
 
@@ -51,6 +52,15 @@ def make_call(
     if kind == "shell":
         return _shell_call(step, tool, args, root, cwd)
     return Call(step, tool, kind, _with_url(args) if kind == "web" else args, "ok", UNKNOWN_OUTPUT, [])
+
+
+def place_under(root: str, events: Iterable[Event]) -> None:
+    """For the calls that a log holds before it names its root."""
+    for call in events:
+        if isinstance(call, Call):
+            call.args = make_call(0, call.tool, call.args, root=root, cwd=call.cwd, kind=call.kind).args
+            call.paths = _resolved(call.paths, root, None)
+            call.cwd = None if (cwd := workspace_path(call.cwd or ".", root)) == "." else cwd
 
 
 def script_of(argv: list[str]) -> str:

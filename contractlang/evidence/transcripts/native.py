@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call
+from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call, place_under
 from contractlang.evidence.transcripts.decoding import PastLimitError, check_nesting, decode, encode
 from contractlang.evidence.transcripts.limits import check_records
 from contractlang.evidence.transcripts.options import Options
@@ -167,7 +167,9 @@ class _Reader:
         gaps = header.gaps or (() if header.complete else (MARKED_INCOMPLETE,))
         # A hundred reasons say as much as a million.
         transcript.gaps = tuple(dict.fromkeys(transcript.gaps + gaps))[:100]
-        transcript.root = transcript.root or header.root
+        if header.root and not transcript.root:
+            transcript.root = header.root
+            place_under(header.root, transcript.events)
         if isinstance(header.source, str):
             transcript.format = header.source
         self.headers += 1
