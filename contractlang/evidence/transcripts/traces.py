@@ -118,7 +118,10 @@ class _Trace:
         """Its calls have run by now, so they are history."""
         self.exchanges.history(self._replies[span], speaks=False)
         texts = [turn.text for turn in self._replies[span] if turn.role == "assistant" and turn.text]
-        for text in texts or [text_of(span.get("output.value"))]:
+        output = text_of(span.get("output.value"))
+        # Graph frameworks also label a routing step as an agent, and its output is the graph's state.
+        is_state = self._told_by_models and object_in(output) is not None
+        for text in texts or ([] if is_state else [output]):
             self.exchanges.reply(Turn("assistant", text))
 
     def _note_prompt(self, history: list[Turn]) -> None:

@@ -169,3 +169,8 @@ def test_producers_own_keys(read, keys):
 def test_spans_nest_only_so_deep(read, order):
     with pytest.raises(ContractError, match="limit of 200 levels"):
         read([span(f"s{number}", 0, tool(), f"s{number - 1}") for number in range(201)][::order])
+
+
+def test_a_graphs_state_is_not_the_final_message(read, outline):
+    router = {"openinference.span.kind": "AGENT", "output.value": '{"next": "end"}'}
+    assert outline(read([*flattened(GO), span("2", 2, router)])) == ["user: Go", "agent: Done"]
