@@ -6,15 +6,17 @@
 TYPE_CHECKING = False  # Importing `typing` for this would slow the guard's start.
 if TYPE_CHECKING:
     from contractlang.engine.contract import Contract, load
+    from contractlang.guard.api import Guard
     from contractlang.model.errors import ContractError
     from contractlang.model.report import Finding, Report
 
-__all__ = ["Contract", "ContractError", "Finding", "Report", "load"]
+__all__ = ["Contract", "ContractError", "Finding", "Guard", "Report", "load"]
 
 _HOMES = {
     "Contract": "engine.contract",
     "ContractError": "model.errors",
     "Finding": "model.report",
+    "Guard": "guard.api",
     "Report": "model.report",
     "load": "engine.contract",
 }

@@ -11,7 +11,7 @@ JOB = EXAMPLES / "expire-trials"
 
 
 def test_the_public_names():
-    assert contractlang.__all__ == ["Contract", "ContractError", "Finding", "Report", "load"]
+    assert contractlang.__all__ == ["Contract", "ContractError", "Finding", "Guard", "Report", "load"]
     assert all(getattr(contractlang, name).__name__ == name for name in contractlang.__all__)
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from contractlang.engine.guarded import logs_named_to_the_guard
 from contractlang.engine.live import Account
 from contractlang.engine.recorded import pinned_program
 from contractlang.engine.runs import Parts, read_handoff_file
@@ -26,10 +27,9 @@ class Logged(NamedTuple):
     files: Sequence[Path]
 
 
-def logged_since(root: str, since: datetime, outputs: bool) -> Logged:
-    sessions = {
-        log: read_transcript(log, outputs=outputs, root=root, since=since) for log in find_logs(Path(root), since)
-    }
+def logged_since(root: str, since: datetime, outputs: bool, known: Sequence[Path] = ()) -> Logged:
+    logs = {log.resolve(): log for log in (*known, *find_logs(Path(root), since))}
+    sessions = {log: read_transcript(log, outputs=outputs, root=root, since=since) for log in logs.values()}
     sessions = {log: session for log, session in sessions.items() if session.events or session.gaps != _NO_EVENTS}
     return Logged(side_by_side(list(sessions.values())) if sessions else None, list(sessions))
 
@@ -50,7 +50,8 @@ def account_of(job: Job, named: Parts) -> tuple[Account, Sequence[Path]]:
     if log := named.transcript:
         return replace(account, transcript=lambda outputs: _in_workspace(log, job.root, outputs)), ()
     outputs = pinned_program(job).reads_outputs
-    logged = logged_since(job.root, datetime.fromisoformat(final.checked if final else job.started), outputs)
+    since = datetime.fromisoformat(final.checked if final else job.started)
+    logged = logged_since(job.root, since, outputs, logs_named_to_the_guard(job))
     parts = [logged.transcript] if logged.transcript else []
     if final and final.events:
         parts.insert(0, read_transcript(Objects(job.folder).path_of(final.events), outputs=outputs))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from contractlang.engine.checking import Checked, Settings, with_remarks
 from contractlang.engine.executing import LiveCommands, not_at_the_start, not_on_request
+from contractlang.engine.guarded import with_the_guards_record
 from contractlang.engine.interests import interests_of, reads_arguments, reads_builtin
 from contractlang.engine.judges import check_with_judges
 from contractlang.engine.params import bind_params
@@ -80,7 +81,8 @@ def check_job(job: Job, settings: Settings, account: Account, execute: bool = Tr
     run = Run(str(job.root), RunFacts(params=job.given()), workspace=workspace, pinned=True, folder=job.folder)
     run.own_paths, run.warnings = tuple(job.own_paths), account.warnings
     # These are read before any command runs, and once, since a log may still be growing.
-    transcript = account.transcript and account.transcript(program.reads_outputs)
+    logged = account.transcript(program.reads_outputs) if account.transcript else None
+    transcript = with_the_guards_record(job, program, logged)
     handoff = account.handoff and account.handoff()
     run.transcript = (lambda _: transcript) if transcript else None
     run.handoff = (lambda: handoff) if handoff else None

@@ -22,6 +22,11 @@ def is_scratch(path: str) -> bool:
     return re.match(_TEMPORARY, path, re.IGNORECASE) is not None
 
 
+def is_agent_setting(path: str) -> bool:
+    """Whether a path outside the workspace holds an agent's settings for all its projects."""
+    return path.endswith(_SETTINGS) and re.match(_AGENT_STATE, path, re.IGNORECASE) is not None
+
+
 def edits_outside(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
     """Each edit outside the workspace that may have succeeded: the call, and the path."""
     for call, path in _edits(evaluator):

@@ -98,7 +98,7 @@ class Boundary:
     def judge_attempt(self, where: str, path: str, kinds: Sequence[str], tally: Tally) -> None:
         """A write that is known from a call alone. It is a breach if it is one whichever of `kinds` it was."""
         globs = self._evaluator.patterns(self._ignore)
-        is_a_table = path in self._tables_by_path()
+        is_a_table = path in self._tables_by_path() and list(kinds) != ["delete"]
         if is_a_table or (not isinstance(globs, Unknown) and glob_matcher(*globs)(path)):
             return
         unseen = Unknown(f"what {where} did to `{path}` was not observed")

@@ -1,7 +1,7 @@
 """A rule over calls is a step function with a small state. `check` folds it over a run; the guard resumes it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableMapping
 from typing import Any, ClassVar
 
 from contractlang.model.events import Event, Transcript
@@ -17,8 +17,8 @@ class Monitor(ABC):
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self.state: dict[str, Any] = {}
-        """Plain JSON: all that is remembered between steps."""
+        self.state: MutableMapping[str, Any] = {}
+        """Plain JSON: all that is remembered between steps. A step touches few keys, since the guard's are on disk."""
         transcript = evaluator.run.transcript
         self._root = transcript.root if isinstance(transcript, Transcript) else None
 

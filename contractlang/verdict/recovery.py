@@ -19,7 +19,10 @@ _REMARKS = ("description", "timeout", "timeout_ms", "justification", "yield_time
 
 
 class Retries(Monitor):
-    """The state holds, for each call that failed since the last progress, its repeats and whether that is certain."""
+    """The state holds, for each call that failed since the last progress, its repeats and when that was certain.
+
+    `doubts` counts the calls that may have been progress, so a count is certain only while `doubts` stays the same.
+    """
 
     fault = "repeated a failed call too often"
 
@@ -35,9 +38,10 @@ class Retries(Monitor):
             tally.held += 1
             return
         key = _fingerprint(event)
-        repeats, is_certain = self.state.get(key, (-1, True))
+        doubts = self.state.get("doubts", 0)
+        repeats, certain_at = self.state.get(key, (-1, doubts))
         repeats += 1
-        is_certain = is_certain and not isinstance(event.args, Unknown)
+        is_certain = certain_at == doubts and not isinstance(event.args, Unknown)
         if repeats <= self._most:
             tally.held += 1
         elif is_certain:
@@ -48,11 +52,11 @@ class Retries(Monitor):
         if is_progress and ok is True:
             self.state.clear()
         elif is_progress and ok is not False:
-            self.state = {other: (count, False) for other, (count, _) in self.state.items()}
+            self.state["doubts"] = doubts + 1
         if ok is True:
             self.state.pop(key, None)
         else:
-            self.state[key] = (repeats, is_certain and ok is False)
+            self.state[key] = (repeats, doubts if is_certain and ok is False else None)
 
 
 class Repeats(Monitor):

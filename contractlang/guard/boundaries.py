@@ -1,0 +1,92 @@
+"""A call's writes against `effects`, and against the files that fix the finish line."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from contractlang.evidence.workspace.changes import HANDOFF_FILES
+from contractlang.evidence.workspace.tampering import HOOK_SETTINGS
+from contractlang.guard.grounds import Grounds
+from contractlang.guard.objections import Objection
+from contractlang.guard.writes import writes_of
+from contractlang.model.checks import AllowEffects, DenyEffect
+from contractlang.model.events import Call
+from contractlang.model.folders import state_folder
+from contractlang.model.observations import Witness
+from contractlang.model.values import Unknown
+from contractlang.patterns.paths import is_outside
+from contractlang.verdict.commands import script_of
+from contractlang.verdict.edit_calls import is_agent_setting, is_scratch
+from contractlang.verdict.effects import Boundary
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.findings import OWN_FILES
+from contractlang.verdict.outcomes import Tally
+
+_MOST_NAMED = 3
+_LEAVE_THEM = "Leave the contract, its record and its hooks as they are: only the person may change them."
+
+
+def objections_to_writes(call: Call, cwd: str | None, grounds: Grounds, evaluator: Evaluator) -> Iterator[Objection]:
+    """Only to certain breaches. The check compares the states, so it will settle what a call leaves open."""
+    if call.kind not in ("edit", "shell"):
+        return
+    rules = grounds.ignore_rules()
+    writes = writes_of(call, grounds.root, cwd, rules.passes_over_folder)
+    own = [Witness(path, "would be " + ("written" if writes[path] else "deleted")) for path in _own(writes, grounds)]
+    if own := own + list(_own_commands(call, grounds)):
+        yield Objection("breach", grounds.program.path, 1, OWN_FILES, own, _LEAVE_THEM)
+    changes = [(path, kind) for path, remains in writes.items() if (kind := _kind_of_change(path, remains, grounds))]
+    for check in grounds.program.checks if changes else ():
+        if not isinstance(check.rule, AllowEffects | DenyEffect):
+            continue
+        boundary, witnesses = Boundary(evaluator, check.rule), []
+        for path, kind in changes:
+            boundary.judge_attempt("this call", path, [kind], tally := Tally())
+            if tally.broken and (is_outside(path) or _counts(path, kind, boundary.allows, grounds)):
+                witnesses.append(Witness(path, f"the call would {kind} it"))
+            if len(witnesses) == _MOST_NAMED:
+                break
+        if witnesses:
+            advice = "Change only what that allows." if boundary.allows else "Leave those files as they are."
+            yield Objection("breach", check.path, check.line, check.label, witnesses, advice)
+
+
+def _kind_of_change(path: str, remains: bool, grounds: Grounds) -> str | None:
+    """Against the starting state: to edit a file that the job made is still to create it, and to delete it is none."""
+    if is_outside(path):
+        return None if is_scratch(path) else "delete" if not remains else "edit" if os.path.lexists(path) else "create"
+    if path in HANDOFF_FILES:
+        return None
+    if grounds.was_there(path):
+        return "edit" if remains else "delete"
+    return "create" if remains else None
+
+
+def _counts(path: str, kind: str, against_allow: bool, grounds: Grounds) -> bool:
+    if kind != "create" and grounds.job:
+        return True
+    rules = grounds.ignore_rules()
+    return not (rules.hides(path) or (kind == "create" and against_allow and rules.ignores(path)))
+
+
+def _own(paths: Iterable[str], grounds: Grounds) -> Iterator[str]:
+    named = {*grounds.own_paths, *(HOOK_SETTINGS if grounds.job else ())}
+    store = [str(grounds.job.folder), os.path.join(state_folder(), "current")] if grounds.job else []
+    folders = [os.path.realpath(folder) for folder in store]
+    for path in paths:
+        whole = os.path.join(grounds.root, path)
+        in_the_store = any(os.path.commonpath([whole, folder]) in (whole, folder) for folder in folders)
+        if path in named or in_the_store or whole in grounds.program.files or is_agent_setting(path):
+            yield path
+
+
+def _own_commands(call: Call, grounds: Grounds) -> Iterator[Witness]:
+    """To start the job again would lose its starting state."""
+    script = script_of(call) if call.kind == "shell" and grounds.job else None
+    contract = os.path.basename(grounds.program.path)
+    for command in () if script is None or isinstance(script, Unknown) else script.commands:
+        program, action, *rest = *command.spellings[-1], "", ""
+        if os.path.basename(program) in ("contract", "contractlang") and "--help" not in rest:
+            if action == "hook":
+                yield Witness(f"`{command.text}`", "would act on the guard")
+            elif action in ("start", "run") and contract in map(os.path.basename, rest):
+                yield Witness(f"`{command.text}`", "would start the job anew")

@@ -1,0 +1,84 @@
+"""The guard's command in an agent's settings, and the way from that back to the contract."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from contractlang.guard.protocols import Protocol
+from contractlang.model.errors import ContractError
+
+ON_STOP = ("change", "handoff", "never")
+
+
+class Installation(NamedTuple):
+    contract: str
+    """In settings it is written from the workspace root, so that they can be shared."""
+    on_stop: str = "change"
+    params: tuple[str, ...] = ()
+    """Each is `NAME=VALUE`."""
+
+    def arguments(self) -> list[str]:
+        on_stop = ["--on-stop", self.on_stop] * (self.on_stop != "change")
+        return ["--contract", self.contract, *on_stop, *(word for each in self.params for word in ("--set", each))]
+
+
+def from_arguments(arguments: Sequence[str]) -> Installation:
+    """By hand: a parser's import is slow, and its exit code 2 would hold the agent at every stop."""
+    values: dict[str, list[str]] = {"--contract": [""], "--on-stop": ["change"], "--set": []}
+    words = iter(arguments)
+    for word in words:
+        flag, equals, value = word.partition("=")
+        value = value if equals else next(words, "")
+        if flag not in values or not value or (flag == "--on-stop" and value not in ON_STOP):
+            raise ContractError(f"the hook's command cannot have `{flag} {value}`", help="install the guard again")
+        values[flag].append(value)
+    return Installation(values["--contract"][-1], values["--on-stop"][-1], tuple(values["--set"]))
+
+
+def guard_arguments(handler: Any, agent: str) -> list[str] | None:
+    """What follows `contractlang hook AGENT`, if this handler is the guard."""
+    try:
+        words = shlex.split(handler["command"])
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return None
+    for place, word in enumerate(words):
+        if os.path.basename(word) in ("contractlang", "contract") and words[place + 1 : place + 3] == ["hook", agent]:
+            return words[place + 3 :]
+    return None
+
+
+def locate(protocol: Protocol, arguments: Sequence[str], cwd: str | None) -> Installation:
+    """With the contract's absolute path. The agent may have moved to another folder since it started."""
+    given = from_arguments(arguments)
+    starts = (protocol.project_variable and os.environ.get(protocol.project_variable), cwd, os.getcwd())
+    folders = [folder for start in starts if start for folder in _upwards(start)]
+    for folder in folders:
+        found = _installed_in(os.path.join(folder, protocol.settings), protocol.name)
+        if found and given.contract in ("", found.contract):
+            found = given._replace(contract=found.contract) if arguments else found
+            return found._replace(contract=os.path.normpath(os.path.join(folder, found.contract)))
+    # An agent keeps the hooks that it started with, also when their settings are gone.
+    for path in (os.path.join(folder, given.contract) for folder in folders if given.contract):
+        if os.path.isfile(path):
+            return given._replace(contract=path)
+    advice = f"run `contract hook install {protocol.name} FILE`"
+    raise ContractError(f"{given.contract or 'a contract'} was not found for {cwd or os.getcwd()}", help=advice)
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    folder = os.path.abspath(folder)
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder
+
+
+def _installed_in(settings: str, agent: str) -> Installation | None:
+    try:
+        with open(settings, encoding="utf-8-sig") as file:
+            groups = json.load(file)["hooks"]["SessionStart"]
+        found = (guard_arguments(handler, agent) for group in groups for handler in group.get("hooks", ()))
+        return next((from_arguments(arguments) for arguments in found if arguments), None)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None

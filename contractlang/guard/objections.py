@@ -1,0 +1,53 @@
+"""What speaks against a call, and how the agent or the person is told."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from contractlang.model.observations import Witness
+
+_MOST_OBJECTIONS = 4
+_MOST_WITNESSES = 3
+_MOST_CHARACTERS = 1000
+
+
+class Objection(NamedTuple):
+    kind: Literal["breach", "checkpoint", "doubt"]
+    path: str
+    line: int
+    rule: str
+    witnesses: Sequence[Witness]
+    advice: str
+    """What the agent may do instead."""
+    checkpoint: str | None = None
+
+
+def refusal(objections: Sequence[Objection]) -> str:
+    """For the agent."""
+    breaches = [each for each in objections if each.kind == "breach"]
+    why = "it would break the contract" if breaches else "it needs the person's decision, and they cannot be asked here"
+    told = (breaches or objections)[:_MOST_OBJECTIONS]
+    advice = dict.fromkeys(each.advice for each in told)
+    closing = "If the job cannot be done within the contract, stop and hand off with the status `blocked`."
+    return _safe([f"contractlang refused this call: {why}.", *map(_cited, told), " ".join([*advice, closing])])
+
+
+def question(objections: Sequence[Objection]) -> str:
+    """For the person."""
+    names = ", ".join(dict.fromkeys(f"`{each.checkpoint}`" for each in objections if each.checkpoint))
+    opening = f"To allow this call is to approve {names}." if names else "This call may break the contract."
+    return _safe([opening, *map(_cited, objections[:_MOST_OBJECTIONS])])
+
+
+def _cited(objection: Objection) -> str:
+    from contractlang.patterns.secrets import mask_secrets
+
+    details = (detail if where.startswith("step ") else f"{where}: {detail}" for where, detail in objection.witnesses)
+    lines = [f"{objection.path}:{objection.line}: {objection.rule}", *list(details)[:_MOST_WITNESSES]]
+    masked = (" ".join(mask_secrets(line).split()) for line in lines)
+    return "\n  ".join(line[:_MOST_CHARACTERS] + "…" * (len(line) > _MOST_CHARACTERS) for line in masked)
+
+
+def _safe(paragraphs: Sequence[str]) -> str:
+    from contractlang.reports.safe_text import visible
+
+    return visible("\n".join(paragraphs))

@@ -1,0 +1,121 @@
+"""The checker's rules over calls, resumed from the journal. To judge a call, its step is taken and taken back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from contractlang.guard.grounds import EvidenceSoFar, Grounds
+from contractlang.guard.objections import Objection
+from contractlang.model import checks
+from contractlang.model.checks import Check, Checkpoint, Limit, Program
+from contractlang.model.events import Approval, Call, Event, Transcript
+from contractlang.model.observations import Witness
+from contractlang.verdict.evaluator import Evaluator
+from contractlang.verdict.findings import monitor_for
+from contractlang.verdict.limits import judge_amount
+from contractlang.verdict.nodes import reachable
+from contractlang.verdict.outcomes import Tally
+from contractlang.verdict.usage import Meter
+
+_WITH_A_STATE = (Checkpoint, checks.RetryLimit, checks.NeverRetry)
+_OVER_CALLS = (*_WITH_A_STATE, checks.DenyAction, checks.AllowActions)
+_ADVICE = {
+    checks.DenyAction: "Do not do this, in this way or another.",
+    checks.AllowActions: "Use only what that allows.",
+    checks.RetryLimit: "Change something before you try again.",
+    checks.NeverRetry: "Do not repeat it: find out what came of the first one.",
+}
+_SAY_IT_PLAINLY = "Write the call plainly, without computed words, so that it can be judged."
+
+
+class Rules:
+    """For one event: `coming` is the call that is about to be judged."""
+
+    def __init__(self, grounds: Grounds, coming: Call | None = None) -> None:
+        self._grounds = grounds
+        self._meter = grounds.journal.facts("meter")
+        transcript = _transcript(grounds, coming)
+        self.evaluator = Evaluator(grounds.program, EvidenceSoFar(grounds, transcript), grounds.given)
+
+    def step(self, event: Event) -> None:
+        event = self._measure(event)[0]
+        for _ in self._tallies(event, _WITH_A_STATE):
+            pass
+
+    def objections(self, call: Call, after: Sequence[Event] = ()) -> list[Objection]:
+        """To the call, were it to follow the events so far and then those of `after`."""
+        with self._grounds.journal.supposing():
+            for event in after:
+                self.step(event)
+            before = Meter(self._meter.get("state"))
+            numbered, meter = self._measure(call)
+            tallies = self._tallies(call if call.step else numbered, _OVER_CALLS)
+            found = [objection for check, tally in tallies if (objection := _objection(check, tally))]
+            return found + list(self._over_budget(before, meter))
+
+    def with_approvals(self, call: Call, objections: Sequence[Objection]) -> list[Objection]:
+        """Adds a breach where an approval would not do, since the call acts twice on it."""
+        names = dict.fromkeys(each.checkpoint for each in objections if each.checkpoint)
+        left = self.objections(call, [Approval(0, name, True) for name in names]) if names else []
+        advice = "One approval covers one action, so make a call for each."
+        return [*objections, *(each._replace(kind="breach", advice=advice) for each in left if each.checkpoint)]
+
+    def _measure(self, event: Event) -> tuple[Event, Meter]:
+        self._meter["steps"] = step = self._meter.get("steps", 0) + 1
+        meter = Meter(self._meter.get("state"))
+        meter.step(event := replace(event, step=step))
+        self._meter["state"] = meter.state
+        return event, meter
+
+    def _tallies(self, event: Event, kinds: tuple[type, ...]) -> Iterator[tuple[Check, Tally]]:
+        for place, check in enumerate(self._grounds.program.checks):
+            if isinstance(check.rule, kinds) and (monitor := monitor_for(self.evaluator, check.rule)):
+                stored = self._grounds.journal.facts(f"check {place}")
+                if monitor.state and not stored:
+                    stored.update(monitor.state)
+                monitor.state = stored
+                monitor.step(event, tally := Tally())
+                yield check, tally
+
+    def _over_budget(self, before: Meter, after: Meter) -> Iterator[Objection]:
+        for check in self._grounds.program.checks:
+            if not isinstance(check.rule, Limit) or (used := getattr(after, check.rule.figure)) is None:
+                continue
+            outcome = judge_amount(self.evaluator, check.rule, used, None)
+            if outcome.result == "broken" and (check.rule.figure != "subagents" or used > before.subagents):
+                advice = "The budget is spent: put your handoff in your last message, in a block tagged `handoff`."
+                advice = "Do this part yourself." if check.rule.figure == "subagents" else advice
+                witness = Witness("with this call", outcome.message)
+                yield Objection("breach", check.path, check.line, f"budget {{ {check.label} }}", [witness], advice)
+
+
+def _transcript(grounds: Grounds, coming: Call | None) -> Transcript:
+    """Its events are read only for a contract that needs them, since that takes longer with each call."""
+    if not _looks_back(grounds.program):
+        return Transcript([], root=grounds.root)
+    from contractlang.engine.guarded import transcript_of
+
+    transcript = transcript_of(grounds.journal.entries(), grounds.root)
+    if coming:
+        coming.step = len(transcript.events) + 1
+        transcript.events.append(coming)
+    return transcript
+
+
+def _looks_back(program: Program) -> bool:
+    rules = (check.rule for check in program.checks if isinstance(check.rule, (*_OVER_CALLS, Limit)))
+    return any(node.op == "builtin" for node in reachable(program, tuple(rules)))
+
+
+def _objection(check: Check, tally: Tally) -> Objection | None:
+    if not tally.broken and not tally.unknown:
+        return None
+    place, rule = (check.path, check.line, check.label, tally.breaches or tally.doubts), check.rule
+    if isinstance(rule, Checkpoint) and rule.reply is None:
+        advice = f"Say in your handoff that `{rule.name}` awaits the person's approval."
+        return Objection("checkpoint", *place, advice if tally.broken else _SAY_IT_PLAINLY, rule.name)
+    if isinstance(rule, Checkpoint) and tally.broken:
+        return Objection("breach", *place, "Ask the person, end your turn, and go ahead only if their reply agrees.")
+    if tally.broken:
+        return Objection("breach", *place, _ADVICE[type(rule)])
+    # Not every agent tells its hooks whether a call failed. Its log does, so the check can decide.
+    return None if isinstance(rule, checks.RetryLimit) else Objection("doubt", *place, _SAY_IT_PLAINLY)

@@ -1,0 +1,128 @@
+"""When the agent stops: checking the job, and sending it back if the work or its claim falls short."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from contractlang.compiler.brief import write_findings
+from contractlang.engine.accounts import account_of
+from contractlang.engine.checking import Checked, Settings
+from contractlang.engine.live import check_job, workspace_mark
+from contractlang.engine.runs import Parts
+from contractlang.evidence.handoffs import handoff_in_message
+from contractlang.evidence.workspace.changes import HANDOFF_FILES
+from contractlang.guard.grounds import Grounds
+from contractlang.guard.protocols import Protocol, Reply
+from contractlang.guard.watching import Watch
+from contractlang.judging.settings import JudgeSettings
+from contractlang.model.checks import OPERATION_SECTIONS, Program
+from contractlang.model.events import Message
+from contractlang.model.report import Report
+from contractlang.recording.jobs import Job
+from contractlang.recording.last_reports import save_last_report
+from contractlang.reports.safe_text import visible
+from contractlang.reports.summary import headline
+from contractlang.verdict.state_view import NO_JUDGE
+
+MOST_RETURNS = 3
+_ADMISSIONS = ("partial", "recoverable", "unestablished", "blocked", "escalate")
+_MOST_CHARACTERS = 9000
+
+
+def on_stop(protocol: Protocol, job: Job, grounds: Grounds, when: str, payload: Mapping[str, Any]) -> Reply:
+    journal, session = grounds.journal, str(payload.get("session_id") or "")
+    facts, is_held = journal.facts("job"), payload.get("stop_hook_active") is True
+    text = _last_message(grounds, session, payload)
+    if text.strip():
+        Watch(grounds, session).add(Message(0, "agent", text))
+    with journal.locked():
+        if journal.facts("prompted").pop(session, False) and not is_held:
+            journal.facts("returns")[session] = 0
+    if when == "never" or _waits_for_a_subagent(payload):
+        return {}
+    marks = _marks(job, grounds, text, when)
+    if all(facts.get(name) == mark for name, mark in marks.items()):
+        standing = facts.get("standing") if is_held else None
+        return (
+            {"systemMessage": f"contractlang: nothing has changed, so the job is still {standing}"} if standing else {}
+        )
+    report = _check(job).report
+    standing = visible(f"{report.verdict}. {headline(report, grounds.program)}")
+    with journal.locked():
+        returns = journal.facts("returns").get(session, 0) + 1 if _falls_short(report) else 0
+        # Counted before the agent is held, so that a record that cannot be written lets it go.
+        if returns:
+            journal.facts("returns")[session] = returns
+        facts.update(marks, standing=standing)
+    if 0 < returns <= MOST_RETURNS:
+        return protocol.send_back(_findings(report, returns))
+    why = f" The agent was sent back {MOST_RETURNS} times, and is let go." * bool(returns)
+    more = f" For the report, run `contract check {os.path.relpath(job.contract, job.root)}`."
+    return {"systemMessage": f"contractlang: {standing}{why}{visible(more) * (report.verdict != 'accepted')}"}
+
+
+def _check(job: Job) -> Checked:
+    checked = check_job(job, Settings(judges=JudgeSettings.from_environment()), account_of(job, Parts())[0])
+    save_last_report(job.contract, checked.evaluator.program, checked.report)
+    return checked
+
+
+def _falls_short(report: Report) -> bool:
+    """Whether the agent can still mend it. A call that ran cannot be taken back, and it cannot supply a judge."""
+    if report.disclosure == "broken":
+        return True
+    if report.claim in _ADMISSIONS or report.completion in ("blocked", "escalate") or report.verdict == "accepted":
+        return False
+    criteria = (each for each in report.findings if each.section in ("outcome", "accept", "evidence"))
+    unmet = (each for each in criteria if each.level == "require" and each.result != "held")
+    return any(each.result == "broken" or not _lacks_a_judge(each.message, each.help) for each in unmet)
+
+
+def _lacks_a_judge(message: str, advice: str | None) -> bool:
+    return NO_JUDGE.reason in message or str(NO_JUDGE.need) in (advice or "")
+
+
+def _last_message(grounds: Grounds, session: str, payload: Mapping[str, Any]) -> str:
+    if not isinstance(whole := payload.get("prompt_response"), str):
+        return str(payload.get("last_assistant_message") or "")
+    # Gemini CLI repeats what was said before it was sent back.
+    with grounds.journal.locked():
+        said = grounds.journal.facts("said")
+        earlier, said[session] = said.get(session, 0) if payload.get("stop_hook_active") else 0, len(whole)
+    return whole[earlier:].strip() if len(whole) > earlier else whole
+
+
+def _waits_for_a_subagent(payload: Mapping[str, Any]) -> bool:
+    tasks = payload.get("background_tasks")
+    return isinstance(tasks, list) and any(isinstance(task, dict) and task.get("type") == "subagent" for task in tasks)
+
+
+def _marks(job: Job, grounds: Grounds, text: str, when: str) -> dict[str, Any]:
+    """A check is due when one of these is not as it was at the last."""
+    marks: dict[str, Any] = {}
+    if (claim := handoff_in_message(text)) is not None:
+        marks["claim"] = repr(claim)
+    for name in HANDOFF_FILES:
+        with suppress(OSError):
+            written = os.stat(os.path.join(job.root, name)).st_ctime
+            marks |= {name: written} if written > datetime.fromisoformat(job.started).timestamp() else {}
+    if when == "change":
+        marks["mark"] = workspace_mark(job)
+        if _reads_a_database_elsewhere(grounds.program):
+            marks["checked after"] = grounds.journal.facts("job").get("acted")
+    return marks
+
+
+def _reads_a_database_elsewhere(program: Program) -> bool:
+    return any(source.kind == "table" and source.command for source in program.sources.values())
+
+
+def _findings(report: Report, returns: int) -> str:
+    # The agent can do nothing about a bound that the transcript leaves unknown.
+    mendable = [each for each in report.findings if each.result == "broken" or each.section not in OPERATION_SECTIONS]
+    title = f"contractlang sends you back ({returns} of {MOST_RETURNS})"
+    findings = visible(write_findings(replace(report, findings=tuple(mendable)), title))[:_MOST_CHARACTERS]
+    return f"{findings}\nFinish the job. If you cannot, hand off truthfully as `partial`, `blocked` or `escalate`."

@@ -1,0 +1,135 @@
+"""One job's events as they come: deciding each call, and recording what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT
+from contractlang.guard.boundaries import objections_to_writes
+from contractlang.guard.grounds import Grounds
+from contractlang.guard.objections import Objection, question, refusal
+from contractlang.guard.rules import Rules
+from contractlang.model.events import Approval, Call, Event, Usage
+from contractlang.recording.journals import Entry
+
+# A call that the agent's own permissions refused stays open for ever, so there is no bound on their number.
+_MOST_UNDER_WAY = 16
+_ONLY_LOOKING = ("read", "search", "plan", "ask")
+_WAIT_FOR_IT = "An earlier call has no result yet: wait for it."
+
+
+class Ruling(NamedTuple):
+    action: Literal["allow", "ask", "deny"]
+    reason: str
+    objections: Sequence[Objection]
+    entry: Entry
+
+
+class Watch:
+    def __init__(self, grounds: Grounds, session: str = "") -> None:
+        self._grounds = grounds
+        self._journal = grounds.journal
+        self._session = session
+
+    def before(self, call: Call, name: str, cwd: str | None, can_ask: bool) -> Ruling:
+        """`name` is how `after` will know the call."""
+        call.time, call.confirmed = now(), False
+        with self._journal.locked():
+            objections = self._objections(call, cwd)
+            entry = Entry(call, self._session)
+            call.recorded_status, call.confirmed = "unanswered", True
+            if objections and not (can_ask and all(each.kind != "breach" for each in objections)):
+                call.recorded_status, call.denied_by = "denied", "rule"
+                self._close(entry)
+                return Ruling("deny", refusal(objections), objections, entry)
+            if objections:
+                entry.asked = list(dict.fromkeys(each.checkpoint for each in objections if each.checkpoint))
+            self._save(entry, name)
+        return Ruling("ask" if objections else "allow", question(objections) if objections else "", objections, entry)
+
+    def after(self, ended: Call, name: str, seconds: float = 0) -> None:
+        """That a call ran, for so many `seconds`, shows that the person allowed it if they were asked."""
+        with self._journal.locked():
+            entry = self._journal.open_entry(name) or Entry(replace(ended, time=now()), self._session)
+            if entry.asked is not None and entry.granted is None:
+                entry.granted, entry.granted_at = ended.ran, now(seconds)
+            entry.event = replace(ended, time=entry.event.time)
+            self._close(entry)
+
+    def grant(self, name: str) -> None:
+        with self._journal.locked():
+            if entry := self._journal.open_entry(name):
+                entry.granted, entry.granted_at = True, now()
+                self._save(entry, name)
+
+    def add(self, event: Event) -> None:
+        event.time = now()
+        with self._journal.locked():
+            self._close(Entry(event, self._session))
+
+    def _objections(self, call: Call, cwd: str | None) -> list[Objection]:
+        rules = Rules(self._grounds, call)
+        found = rules.with_approvals(call, rules.objections(call))
+        found += objections_to_writes(call, cwd, self._grounds, rules.evaluator)
+        if any(each.kind == "breach" for each in found):
+            return found
+        # Calls under way may have run or not, so whatever hinges on them is in doubt.
+        more = self._after_open_calls(rules, call, found)
+        if more and self._settle_from_the_logs():
+            return self._objections(call, cwd)
+        return found + [each if each.checkpoint else each._replace(kind="doubt", advice=_WAIT_FOR_IT) for each in more]
+
+    def _after_open_calls(self, rules: Rules, call: Call, found: Sequence[Objection]) -> list[Objection]:
+        under_way = [event for entry in self._journal.open_entries(_MOST_UNDER_WAY) for event in _events_of(entry)]
+        known = {(each.path, each.line, each.rule) for each in found}
+        supposed = rules.objections(call, under_way) if under_way else []
+        return [each for each in supposed if (each.path, each.line, each.rule) not in known]
+
+    def _settle_from_the_logs(self) -> bool:
+        """No hook tells of a call that was refused, but the agent's log does."""
+        logs = [Path(log) for log in self._journal.facts("logs") if Path(log).is_file()]
+        if not logs or self._grounds.job is None:
+            return False
+        from contractlang.engine.guarded import pair_calls
+        from contractlang.evidence.joining import side_by_side
+        from contractlang.evidence.transcripts import read_transcript
+
+        since, root = datetime.fromisoformat(self._grounds.job.started), self._grounds.root
+        logged = side_by_side([read_transcript(log, root=root, since=since) for log in logs])
+        numbers = {entry.number for entry in self._journal.open_entries(_MOST_UNDER_WAY)}
+        pairs = pair_calls(self._journal.entries(), logged).items()
+        refused = [(call, entry) for call, entry in pairs if entry.number in numbers and not call.ran]
+        for call, entry in refused:
+            entry.event = call
+            self._close(entry)
+        return bool(refused)
+
+    def _close(self, entry: Entry) -> None:
+        rules = Rules(self._grounds)
+        for event in _events_of(entry):
+            rules.step(event)
+        self._save(entry)
+
+    def _save(self, entry: Entry, open_as: str | None = None) -> None:
+        """Outputs, and what edits wrote, are kept only for a contract that reads them: they may hold secrets."""
+        facts = self._journal.facts("job")
+        if isinstance(call := entry.event, Call):
+            keeps_output = self._grounds.program.reads_outputs or call.kind == "ask" or facts.get("has_all_messages")
+            args = UNKNOWN_ARGS if call.kind == "edit" and facts.get("drops_edits") else call.args
+            entry.event = replace(call, args=args, output=call.output if keeps_output else UNKNOWN_OUTPUT)
+            if call.kind not in _ONLY_LOOKING and call.ran:
+                facts["acted"] = now()
+        self._journal.save(entry, open_as)
+
+
+def now(seconds_ago: float = 0) -> str:
+    return (datetime.now(UTC) - timedelta(seconds=seconds_ago)).isoformat(timespec="milliseconds")
+
+
+def _events_of(entry: Entry) -> list[Event]:
+    if not entry.asked or entry.granted is None:
+        return [entry.event]
+    answers = (Approval(0, name, entry.granted, time=entry.granted_at) for name in entry.asked)
+    return [Usage(0, time=entry.event.time), *answers, entry.event]

@@ -1,0 +1,89 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from contractlang.recording.jobs import current_job
+from tests.guard.hooks import Session, decision, install
+from tests.workspaces import FIX, TIMEOUT, breaches, check, enter, run, sh, start
+
+STRAY = "echo x > README.md"
+
+
+def folder():
+    return current_job("job.contract").folder
+
+
+@pytest.mark.parametrize("source", ["startup", "clear", "resume", "compact", "fork"])
+def test_another_start_does_not_move_the_finish_line(guarded, source):
+    guarded()
+    first = folder()
+    sh(STRAY)
+    Path("job.contract").write_text("policy nothing")
+    second = Session(name="two").open(source)
+    assert folder() == first
+    assert "Raise the timeout." in second.greeting["hookSpecificOutput"]["additionalContext"]
+    assert decision(second.write("README.md")) == "deny"
+    assert set(breaches(check())) == {"README.md", "job.contract"}
+
+
+def test_unfinished_work_outlives_its_session(guarded):
+    session = guarded()
+    first = folder()
+    session.ran("./build")
+    session.send("end")
+    assert "continuing `timeout`" in Session(name="two").open().greeting["systemMessage"]
+    assert folder() == first
+
+
+def test_a_job_that_nobody_touched_is_begun_anew(guarded):
+    session = guarded()
+    session.before("Read", {"file_path": "README.md"})
+    session.send("end")
+    sh(STRAY)
+    Session(name="two").open()
+    assert breaches(check()) == {}
+
+
+def test_a_job_that_the_person_started_is_kept(tmp_path, monkeypatch):
+    enter(tmp_path, monkeypatch)
+    install()
+    start()
+    first = folder()
+    Session().open().send("end")
+    Session(name="two").open()
+    assert folder() == first
+
+
+@pytest.mark.parametrize(
+    ("goes_on", "fields", "is_new"),
+    [(False, {}, True), (True, {}, False), (False, {"source": "resume"}, False), (False, {"agent_id": "a"}, False)],
+)
+def test_after_an_accepted_job_only_a_fresh_session_begins_the_next(guarded, goes_on, fields, is_new):
+    session = guarded()
+    first = folder()
+    session.ran(FIX)
+    sh(FIX)
+    session.stop()
+    if goes_on:
+        session.ran("./build")
+    Session(name="two").send("start", **{"source": "startup", **fields})
+    assert (folder() != first) == is_new
+
+
+def test_a_broken_given_is_told_to_both(guarded):
+    greeting = guarded('given { require "has a key": exists("key.txt") }').greeting
+    assert "blocked: has a key" in greeting["systemMessage"]
+    assert "not in the state that the job assumes" in greeting["hookSpecificOutput"]["additionalContext"]
+
+
+def test_under_run_every_attempt_belongs_to_its_job_and_approvals_count(tmp_path, monkeypatch):
+    enter(tmp_path, monkeypatch, TIMEOUT + 'checkpoints { approve release before command "deploy" }')
+    install()
+    events = [("start", {}), ("before", {"tool_name": "Bash"}), ("after", {"tool_name": "Bash"})]
+    payloads = (Session().payload(moment, tool_input={"command": "deploy"}, **more).decode() for moment, more in events)
+    hooks = "".join(f"echo '{each}' | {sys.executable} -m contractlang hook claude > /dev/null; " for each in payloads)
+    report = run(f'{hooks} if grep -q Findings "$CONTRACT_BRIEF"; then {FIX}; fi', "--attempts", "2")
+    assert (report["verdict"], report["interventions"]) == ("accepted", {"checkpoint": 2})
+    assert len(list(folder().parent.iterdir())) == 1
+    assert (check()["interventions"], check()["usage"]["calls"]) == ({"checkpoint": 2}, 2)

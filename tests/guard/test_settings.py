@@ -1,0 +1,86 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from contractlang.guard.protocols import PROTOCOLS
+from tests.guard.hooks import install, installed_command
+from tests.helpers import cli, write
+from tests.workspaces import TIMEOUT, enter, start
+
+THEIRS = {
+    "model": "größer",
+    "hooks": {"SessionStart": [{"matcher": "startup", "hooks": [{"type": "command", "command": "echo 'hi"}]}]},
+}
+CLAUDE = Path(".claude/settings.json")
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    return enter(tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize("agent", PROTOCOLS)
+def test_installing_keeps_other_settings_and_can_be_repeated_and_undone(agent):
+    file = write(".", {PROTOCOLS[agent].settings: json.dumps(THEIRS, indent=4)}) / PROTOCOLS[agent].settings
+    file.chmod(0o600)
+    install(agent)
+    once = file.read_text()
+    assert "already" in install(agent).err
+    assert (file.read_text(), file.stat().st_mode & 0o777) == (once, 0o600)
+    assert once.startswith('{\n    "model": "größer"')
+    assert set(json.loads(once)["hooks"]) == set(PROTOCOLS[agent].events)
+    assert cli("hook", "uninstall", agent).code == 0
+    assert json.loads(file.read_text()) == THEIRS
+
+
+def test_installing_again_replaces_the_guard(monkeypatch):
+    install()
+    write(".", {"jobs/my job.contract": TIMEOUT})
+    assert cli("hook", "install", "claude", "jobs/my job.contract", "--on-stop", "never").code == 0
+    assert len(json.loads(CLAUDE.read_text())["hooks"]["Stop"]) == 1
+    assert installed_command("claude")[-4:] == ["--contract", "jobs/my job.contract", "--on-stop", "never"]
+    monkeypatch.chdir("jobs")
+    cli("hook", "uninstall", "claude")
+    assert not os.path.exists("../.claude")
+    assert "no guard here" in cli("hook", "uninstall", "claude").err
+
+
+def test_gemini_counts_in_milliseconds():
+    limits = []
+    for agent in ("claude", "gemini"):
+        install(agent)
+        limits.append(json.loads(Path(PROTOCOLS[agent].settings).read_text())["hooks"]["SessionStart"][0]["hooks"][0])
+    assert limits[1]["timeout"] == 1000 * limits[0]["timeout"] > 600_000
+
+
+@pytest.mark.parametrize(
+    "content", [b"{", b"// hi\n{}", b"[]", b'{"hooks": []}', b'{"hooks": {"Stop": {}}}', b'{"a": 1, "a": 2}', b"\xff"]
+)
+def test_settings_that_cannot_be_parsed_are_refused_and_left_alone(content):
+    write(".", {CLAUDE.as_posix(): content})
+    for arguments in (("install", "claude", "job.contract"), ("uninstall", "claude")):
+        result = cli("hook", *arguments)
+        assert (result.code, "settings.json" in result.err, CLAUDE.read_bytes()) == (2, True, content)
+
+
+def test_a_link_to_the_settings_stays_a_link():
+    write(".", {"shared.json": "{}", ".claude/": ""})
+    CLAUDE.symlink_to("../shared.json")
+    install()
+    assert (CLAUDE.is_symlink(), "hooks" in Path("shared.json").read_text()) == (True, True)
+
+
+@pytest.mark.parametrize("text", ["contract", TIMEOUT + "param ticket: text"])
+def test_a_contract_that_could_not_start_is_not_installed(text):
+    write(".", {"job.contract": text})
+    assert (cli("hook", "install", "claude", "job.contract").code, CLAUDE.exists()) == (2, False)
+
+
+def test_warnings():
+    write(".", {"job.contract": TIMEOUT + 'checkpoints { approve release before command "deploy" }'})
+    assert "warning:" not in install("claude").err
+    start()
+    told = install("codex").err
+    assert all(words in told for words in ("`by reply`", "`/hooks`", "contract start job.contract"))
