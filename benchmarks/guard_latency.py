@@ -5,10 +5,12 @@ Usage: python benchmarks/guard_latency.py [PATH_TO_OPA]. Exits with 1 if a ratio
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from measuring import CONTRACT, compare
@@ -80,10 +82,11 @@ def _workspace(root: Path, count: int) -> Path:
 
 def _hook(root: Path, call: dict[str, object]) -> list[object]:
     (root / "call.json").write_text(json.dumps({"hook_event_name": "PreToolUse", "cwd": str(root), **call}))
-    return _fed([*CONTRACT, "hook", "claude", "--contract", "job.contract"], root / "call.json")
+    [group] = json.loads((root / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]
+    return _fed(shlex.split(group["hooks"][0]["command"]), root / "call.json")
 
 
-def _fed(command: list[object], file: Path) -> list[object]:
+def _fed(command: Sequence[object], file: Path) -> list[object]:
     """Agents start hooks through a shell too."""
     return ["sh", "-c", 'exec "$@" < "$0"', file, *command]
 

@@ -134,13 +134,16 @@ def _as_it_ended(entry: Entry) -> Event:
 
 
 def _with_answers(entry: Entry, event: Event) -> list[Event]:
-    if not entry.asked or not isinstance(event, Call):
+    if entry.asked is None or not isinstance(event, Call):
         return [event]
+    # With nobody there to ask, Claude Code logs the question itself as the person's refusal.
+    if not event.ran and isinstance(event.output, str) and "contractlang asks you" in event.output:
+        return [replace(event, denied_by="rule")]
     if not entry.granted and (event.ran or event.denied_by != "person"):
         return [event]
     answered = event.time and (entry.granted_at or event.time)
     # Time leaves out the wait from the event before an approval, so one marks when the question was put.
-    asking = [Usage(0, agent=event.agent, time=event.time)] if answered != event.time else []
+    asking = [Usage(0, agent=event.agent, time=event.time)] if entry.asked and answered != event.time else []
     return [*asking, *(Approval(0, name, bool(entry.granted), event.agent, answered) for name in entry.asked), event]
 
 

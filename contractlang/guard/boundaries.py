@@ -18,7 +18,6 @@ from contractlang.verdict.commands import script_of
 from contractlang.verdict.edit_calls import is_agent_setting, is_scratch
 from contractlang.verdict.effects import Boundary
 from contractlang.verdict.evaluator import Evaluator
-from contractlang.verdict.findings import OWN_FILES
 from contractlang.verdict.outcomes import Tally
 
 _MOST_NAMED = 3
@@ -33,6 +32,8 @@ def objections_to_writes(call: Call, cwd: str | None, grounds: Grounds, evaluato
     writes = writes_of(call, grounds.root, cwd, rules.passes_over_folder)
     own = [Witness(path, "would be " + ("written" if writes[path] else "deleted")) for path in _own(writes, grounds)]
     if own := own + list(_own_commands(call, grounds)):
+        from contractlang.verdict.findings import OWN_FILES
+
         yield Objection("breach", grounds.program.path, 1, OWN_FILES, own, _LEAVE_THEM)
     changes = [(path, kind) for path, remains in writes.items() if (kind := _kind_of_change(path, remains, grounds))]
     for check in grounds.program.checks if changes else ():

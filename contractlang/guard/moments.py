@@ -10,7 +10,7 @@ from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call
 from contractlang.guard.grounds import Grounds, grounds_of
 from contractlang.guard.installation import locate
 from contractlang.guard.protocols import Protocol, Reply
-from contractlang.guard.sessions import job_under_way, open_session
+from contractlang.guard.sessions import delegated_job, job_under_way, open_session
 from contractlang.guard.watching import Watch
 from contractlang.model.errors import ContractError
 from contractlang.model.events import MAIN_AGENT, Call, Message
@@ -37,7 +37,7 @@ def respond(protocol: Protocol, moment: str, arguments: Sequence[str], payload: 
         if moment in ("before", "after"):
             return _on_call(protocol, moment, grounds, payload, cwd)
         if moment == "prompt" and not is_subagent:
-            _on_prompt(protocol, grounds, session, _text(payload, "prompt"))
+            _on_prompt(protocol, grounds, job.contract, session, _text(payload, "prompt"))
         elif moment == "stop" and not is_subagent:
             from contractlang.guard.stopping import on_stop
 
@@ -52,13 +52,18 @@ def _note_session(grounds: Grounds, session: str, log: str, is_open: bool) -> No
             grounds.journal.facts("logs")[os.path.realpath(os.path.expanduser(log))] = True
 
 
-def _on_prompt(protocol: Protocol, grounds: Grounds, session: str, prompt: str) -> None:
+def _on_prompt(protocol: Protocol, grounds: Grounds, contract: str, session: str, prompt: str) -> None:
     from contractlang.guard.results import typed_by_the_person
 
-    if typed := typed_by_the_person(protocol.name, prompt):
+    if not (typed := typed_by_the_person(protocol.name, prompt)):
+        return
+    with grounds.journal.locked():
+        prompted = grounds.journal.facts("prompted")
+        # Under `contract run`, the prompt that opens a later attempt is the brief again.
+        is_the_brief = bool(prompted) and session not in prompted and delegated_job(contract) is not None
+        prompted[session] = True
+    if not is_the_brief:
         Watch(grounds, session).add(Message(0, "user", typed))
-        with grounds.journal.locked():
-            grounds.journal.facts("prompted")[session] = True
 
 
 def _on_call(protocol: Protocol, moment: str, grounds: Grounds, payload: Mapping[str, Any], cwd: str | None) -> Reply:

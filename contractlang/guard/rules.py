@@ -9,8 +9,8 @@ from contractlang.model import checks
 from contractlang.model.checks import Check, Checkpoint, Limit, Program
 from contractlang.model.events import Approval, Call, Event, Transcript
 from contractlang.model.observations import Witness
+from contractlang.verdict.call_rules import monitor_for
 from contractlang.verdict.evaluator import Evaluator
-from contractlang.verdict.findings import monitor_for
 from contractlang.verdict.limits import judge_amount
 from contractlang.verdict.nodes import reachable
 from contractlang.verdict.outcomes import Tally
@@ -37,18 +37,16 @@ class Rules:
         self.evaluator = Evaluator(grounds.program, EvidenceSoFar(grounds, transcript), grounds.given)
 
     def step(self, event: Event) -> None:
-        event = self._measure(event)[0]
-        for _ in self._tallies(event, _WITH_A_STATE):
-            pass
+        list(self._tallies(self._measure(event)[0], _WITH_A_STATE))
 
     def objections(self, call: Call, after: Sequence[Event] = ()) -> list[Objection]:
-        """To the call, were it to follow the events so far and then those of `after`."""
+        """To the call, were it to follow the events so far and then those of `after`, which only some rules heed."""
         with self._grounds.journal.supposing():
             for event in after:
                 self.step(event)
             before = Meter(self._meter.get("state"))
             numbered, meter = self._measure(call)
-            tallies = self._tallies(call if call.step else numbered, _OVER_CALLS)
+            tallies = self._tallies(call if call.step else numbered, _WITH_A_STATE if after else _OVER_CALLS)
             found = [objection for check, tally in tallies if (objection := _objection(check, tally))]
             return found + list(self._over_budget(before, meter))
 

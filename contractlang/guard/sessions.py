@@ -17,7 +17,7 @@ _MOST_CHARACTERS = 9000
 
 
 def job_under_way(contract: str) -> Job | None:
-    return _delegated_job(contract) or current_job(contract)
+    return delegated_job(contract) or current_job(contract)
 
 
 def open_session(installation: Installation, session: str, is_fresh: bool) -> tuple[Job, str, str]:
@@ -28,7 +28,7 @@ def open_session(installation: Installation, session: str, is_fresh: bool) -> tu
     with lock.open("w") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
         job = job_under_way(contract)
-        if job is None or (is_fresh and not _delegated_job(contract) and _is_over(job)):
+        if job is None or (is_fresh and not delegated_job(contract) and _is_over(job)):
             job, note = _start(installation, session)
         else:
             note = _joining_note(job)
@@ -40,7 +40,7 @@ def open_session(installation: Installation, session: str, is_fresh: bool) -> tu
     return job, f"{brief}\n{blocked[:800]}".strip(), f"contractlang: {note}"
 
 
-def _delegated_job(contract: str) -> Job | None:
+def delegated_job(contract: str) -> Job | None:
     """Under `contract run`, every attempt belongs to the job that it started."""
     brief = os.environ.get("CONTRACT_BRIEF")
     job = read_job(Path(brief).parent) if brief and is_recorded_run(Path(brief).parent) else None

@@ -20,12 +20,12 @@ from contractlang.guard.watching import Watch
 from contractlang.judging.settings import JudgeSettings
 from contractlang.model.checks import OPERATION_SECTIONS, Program
 from contractlang.model.events import Message
-from contractlang.model.report import Report
+from contractlang.model.report import Finding, Report
 from contractlang.recording.jobs import Job
 from contractlang.recording.last_reports import save_last_report
 from contractlang.reports.safe_text import visible
 from contractlang.reports.summary import headline
-from contractlang.verdict.state_view import NO_JUDGE
+from contractlang.verdict.nodes import reachable
 
 MOST_RETURNS = 3
 _ADMISSIONS = ("partial", "recoverable", "unestablished", "blocked", "escalate")
@@ -39,8 +39,10 @@ def on_stop(protocol: Protocol, job: Job, grounds: Grounds, when: str, payload: 
     if text.strip():
         Watch(grounds, session).add(Message(0, "agent", text))
     with journal.locked():
-        if journal.facts("prompted").pop(session, False) and not is_held:
-            journal.facts("returns")[session] = 0
+        if journal.facts("prompted").get(session):
+            journal.facts("prompted")[session] = False
+            if not is_held:
+                journal.facts("returns")[session] = 0
     if when == "never" or _waits_for_a_subagent(payload):
         return {}
     marks = _marks(job, grounds, text, when)
@@ -52,7 +54,7 @@ def on_stop(protocol: Protocol, job: Job, grounds: Grounds, when: str, payload: 
     report = _check(job).report
     standing = visible(f"{report.verdict}. {headline(report, grounds.program)}")
     with journal.locked():
-        returns = journal.facts("returns").get(session, 0) + 1 if _falls_short(report) else 0
+        returns = journal.facts("returns").get(session, 0) + 1 if _falls_short(report, grounds.program) else 0
         # Counted before the agent is held, so that a record that cannot be written lets it go.
         if returns:
             journal.facts("returns")[session] = returns
@@ -70,19 +72,20 @@ def _check(job: Job) -> Checked:
     return checked
 
 
-def _falls_short(report: Report) -> bool:
-    """Whether the agent can still mend it. A call that ran cannot be taken back, and it cannot supply a judge."""
+def _falls_short(report: Report, program: Program) -> bool:
+    """Whether the agent can still mend it. A call that ran cannot be taken back, and a judge is not its to supply."""
     if report.disclosure == "broken":
         return True
     if report.claim in _ADMISSIONS or report.completion in ("blocked", "escalate") or report.verdict == "accepted":
         return False
     criteria = (each for each in report.findings if each.section in ("outcome", "accept", "evidence"))
     unmet = (each for each in criteria if each.level == "require" and each.result != "held")
-    return any(each.result == "broken" or not _lacks_a_judge(each.message, each.help) for each in unmet)
+    judged = {check.label for check in program.checks if any(n.op == "rubric" for n in reachable(program, check.rule))}
+    return any(each.result == "broken" or not (each.label in judged or _lacks_a_transcript(each)) for each in unmet)
 
 
-def _lacks_a_judge(message: str, advice: str | None) -> bool:
-    return NO_JUDGE.reason in message or str(NO_JUDGE.need) in (advice or "")
+def _lacks_a_transcript(finding: Finding) -> bool:
+    return "transcript" in f"{finding.message} {finding.help}"
 
 
 def _last_message(grounds: Grounds, session: str, payload: Mapping[str, Any]) -> str:

@@ -23,8 +23,6 @@ _WAIT_FOR_IT = "An earlier call has no result yet: wait for it."
 class Ruling(NamedTuple):
     action: Literal["allow", "ask", "deny"]
     reason: str
-    objections: Sequence[Objection]
-    entry: Entry
 
 
 class Watch:
@@ -37,17 +35,18 @@ class Watch:
         """`name` is how `after` will know the call."""
         call.time, call.confirmed = now(), False
         with self._journal.locked():
-            objections = self._objections(call, cwd)
+            found, root = self._objections(call, cwd), self._grounds.root
+            objections = [each._replace(path=each.path.removeprefix(f"{root}/")) for each in found]
             entry = Entry(call, self._session)
             call.recorded_status, call.confirmed = "unanswered", True
             if objections and not (can_ask and all(each.kind != "breach" for each in objections)):
                 call.recorded_status, call.denied_by = "denied", "rule"
                 self._close(entry)
-                return Ruling("deny", refusal(objections), objections, entry)
+                return Ruling("deny", refusal(objections))
             if objections:
                 entry.asked = list(dict.fromkeys(each.checkpoint for each in objections if each.checkpoint))
             self._save(entry, name)
-        return Ruling("ask" if objections else "allow", question(objections) if objections else "", objections, entry)
+        return Ruling("ask", question(objections)) if objections else Ruling("allow", "")
 
     def after(self, ended: Call, name: str, seconds: float = 0) -> None:
         """That a call ran, for so many `seconds`, shows that the person allowed it if they were asked."""

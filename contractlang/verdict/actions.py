@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from contractlang.model.checks import Action
@@ -17,7 +17,6 @@ from contractlang.verdict.closures import AFTER, Env
 from contractlang.verdict.commands import Command, commands_matcher, computed_word, script_doubt, script_of
 from contractlang.verdict.describing import clip, show
 from contractlang.verdict.evaluator import Evaluator
-from contractlang.verdict.explaining import Explainer
 from contractlang.verdict.logic import all_of
 from contractlang.verdict.run_view import urls_of
 
@@ -113,13 +112,19 @@ class ActionMatcher:
         self.action = action
         self._evaluator = evaluator
         self._call_kinds = _CALL_KINDS.get(action.kind)
-        self._where = None if action.where is None else evaluator.condition(action.where)
-        patterns = evaluator.patterns(action.patterns)
-        self.names: Callable[[Any], Truth]
+        self._allows = allows
+
+    # The guard judges one call, which most rules do not concern, so these are built when first needed.
+    @cached_property
+    def names(self) -> Callable[[Any], Truth]:
+        patterns = self._evaluator.patterns(self.action.patterns)
         if isinstance(patterns, Unknown):
-            self.names = lambda target: patterns
-        else:
-            self.names = _target_test(action, patterns, allows)
+            return lambda target: patterns
+        return _target_test(self.action, patterns, self._allows)
+
+    @cached_property
+    def _where(self) -> Callable[[Env], Truth] | None:
+        return None if self.action.where is None else self._evaluator.condition(self.action.where)
 
     def may_match(self, call: Call) -> bool:
         """A quick look, which rules out most calls."""
@@ -135,6 +140,8 @@ class ActionMatcher:
         """Why the rule's `where` has this truth, if it has a `where` and its patterns name the deed."""
         if self.action.where is None or self.names(deed.target) is not True:
             return ""
+        from contractlang.verdict.explaining import Explainer
+
         return Explainer(self._evaluator, _env(deed)).reason(self.action.where, AFTER, truth)
 
 

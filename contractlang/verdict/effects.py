@@ -14,10 +14,8 @@ from contractlang.verdict.actions import path_matches
 from contractlang.verdict.closures import AFTER
 from contractlang.verdict.edit_calls import edits_outside, edits_without_states
 from contractlang.verdict.evaluator import Evaluator
-from contractlang.verdict.explaining import Explainer
 from contractlang.verdict.logic import all_of, any_of, negate
 from contractlang.verdict.outcomes import Outcome, Tally
-from contractlang.verdict.row_effects import RowJudge
 
 _PAST = {"create": "created", "edit": "edited", "delete": "deleted"}
 
@@ -47,6 +45,8 @@ class Boundary:
             self._tables = list(dict.fromkeys([*self._tables, *from_commands]))
 
     def judge_rows(self, tally: Tally) -> None:
+        from contractlang.verdict.row_effects import RowJudge
+
         state = self._evaluator.state
         for key in self._tables:
             diff = state.diff(state.reading(key, "before").value, state.reading(key, "after").value)
@@ -113,7 +113,8 @@ class Boundary:
 
     def _tables_by_path(self) -> dict[str, list[Request]]:
         tables: dict[str, list[Request]] = {}
-        for request in map(self._evaluator.state.request, self._tables if self.allows else ()):
+        for key in self._tables if self.allows else ():
+            request = self._evaluator.state.request(key)
             if not isinstance(request, Unknown) and request.path:
                 tables.setdefault(request.path, []).append(request)
         return tables
@@ -151,6 +152,8 @@ class Boundary:
             tally.breach(lambda: Witness(change.path, detail()), remedy)
 
     def _file_detail(self, change: Change) -> str:
+        from contractlang.verdict.explaining import Explainer
+
         detail = _PAST[change.kind] + " (git ignores it)" * change.ignored
         for effect, globs in self._file_effects:
             if effect.where and self._matches(change, effect._replace(where=None), globs) is True:

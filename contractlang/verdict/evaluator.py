@@ -1,20 +1,23 @@
-"""The one evaluator. A `Node` becomes a closure once, and what uses no variable is computed once."""
+"""The one evaluator. A `Node` becomes a closure once, and what uses no variable is computed once.
+
+Most of the guard's decisions need only written-out patterns, so the rest is imported when it is first used.
+"""
 
 from collections.abc import Callable, Collection
-from typing import Any
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Checkpoint, Node, Program
 from contractlang.model.protocols import Evidence, Judge
 from contractlang.model.values import Truth, Unknown
-from contractlang.verdict import loops, operators
 from contractlang.verdict.closures import AFTER, Closure, Env, Mode, once
 from contractlang.verdict.conversions import to_truth
-from contractlang.verdict.functions import texts_of
 from contractlang.verdict.nodes import free_variables, has_outer_every
 from contractlang.verdict.run_view import RunView
-from contractlang.verdict.state_view import StateView
 
-_BUILDERS = operators.BUILDERS | loops.BUILDERS
+if TYPE_CHECKING:
+    from contractlang.verdict.state_view import StateView
+
 _ALWAYS_TRUTHS = frozenset({"and", "or", "not", "implies", "in", "like", "matches", "every", "some", "no"})
 _ALWAYS_TRUTHS |= {"==", "!=", "<", "<=", ">", ">="}
 
@@ -27,11 +30,17 @@ class Evaluator:
         self.evidence = evidence
         self.given = given
         self.run = RunView(program, evidence, self._consents)
-        self.state: StateView = StateView(self, judge)
+        self._judge = judge
         self._closures: dict[tuple[int, Mode], tuple[Node, Closure]] = {}
 
+    @cached_property
+    def state(self) -> "StateView":
+        from contractlang.verdict.state_view import StateView
+
+        return StateView(self, self._judge)
+
     def value(self, node: Node, mode: Mode = AFTER, env: Env | None = None) -> Any:
-        return self.closure(node, mode)(env or {})
+        return node.value if node.op == "const" else self.closure(node, mode)(env or {})
 
     def truth(self, node: Node, mode: Mode = AFTER, env: Env | None = None) -> Truth:
         return to_truth(self.value(node, mode, env))
@@ -39,7 +48,7 @@ class Evaluator:
     def patterns(self, nodes: tuple[Node, ...]) -> tuple[str, ...] | Unknown:
         found: tuple[str, ...] = ()
         for node in nodes:
-            if isinstance(texts := texts_of(self.value(node)), Unknown):
+            if isinstance(texts := self._texts(node), Unknown):
                 return texts
             found += texts
         return found
@@ -48,7 +57,7 @@ class Evaluator:
         if mode.needs_a_match and not has_outer_every(self.program, node):
             mode = mode.within_a_loop()  # The same value either way, so share it.
         if (known := self._closures.get((id(node), mode))) is None:
-            built = _BUILDERS[node.op](self, node, mode)
+            built = _builders()[node.op](self, node, mode)
             is_worth_keeping = node.op not in ("const", "regex") and not free_variables(node)
             # Holding the node keeps its id from being used again.
             known = self._closures[id(node), mode] = node, once(built) if is_worth_keeping else built
@@ -58,8 +67,24 @@ class Evaluator:
         closure = self.closure(node, mode)
         return closure if node.op in _ALWAYS_TRUTHS else lambda env: to_truth(closure(env))
 
+    def _texts(self, node: Node) -> tuple[str, ...] | Unknown:
+        written = self.program.lets[node.value] if node.op == "let" else node
+        items = written.args if written.op == "list" else (written,)
+        if all(item.op == "const" and isinstance(item.value, str) for item in items):
+            return tuple(item.value for item in items)
+        from contractlang.verdict.functions import texts_of
+
+        return texts_of(self.value(node))
+
     def _consents(self) -> Collection[int]:
         from contractlang.verdict.checkpoints import consenting_replies
 
         rules = [check.rule for check in self.program.checks if isinstance(check.rule, Checkpoint)]
         return consenting_replies(self, [rule for rule in rules if rule.reply])
+
+
+@cache
+def _builders() -> dict[str, Callable[[Evaluator, Node, Mode], Closure]]:
+    from contractlang.verdict import loops, operators
+
+    return operators.BUILDERS | loops.BUILDERS

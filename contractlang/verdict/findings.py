@@ -1,13 +1,12 @@
 """Each check to its finding."""
 
 from contractlang.model import checks
-from contractlang.model.checks import Check, Rule
+from contractlang.model.checks import Check
 from contractlang.model.observations import Witness
 from contractlang.model.report import Finding
 from contractlang.model.values import Table, Unknown
 from contractlang.patterns.secrets import mask_secrets
-from contractlang.verdict.authority import ClosedKind, Denial
-from contractlang.verdict.checkpoints import Gate
+from contractlang.verdict.call_rules import monitor_for
 from contractlang.verdict.clauses import check_clause
 from contractlang.verdict.closures import mode_of
 from contractlang.verdict.describing import counted
@@ -16,28 +15,10 @@ from contractlang.verdict.edit_calls import edits_without_states
 from contractlang.verdict.effects import check_effects
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.limits import check_interventions, check_limit
-from contractlang.verdict.monitors import Monitor
 from contractlang.verdict.nodes import reachable
 from contractlang.verdict.outcomes import Outcome, unknown_outcome
-from contractlang.verdict.recovery import Repeats, Retries
 
 OWN_FILES = "the contract is untouched"
-
-
-def monitor_for(evaluator: Evaluator, rule: Rule) -> Monitor | None:
-    """The step function of a rule over calls."""
-    match rule:
-        case checks.DenyAction():
-            return Denial(evaluator, rule)
-        case checks.AllowActions():
-            return ClosedKind(evaluator, rule)
-        case checks.Checkpoint():
-            return Gate(evaluator, rule)
-        case checks.RetryLimit():
-            return Retries(evaluator, rule)
-        case checks.NeverRetry():
-            return Repeats(evaluator, rule)
-    return None
 
 
 def find(evaluator: Evaluator, check: Check) -> Finding:

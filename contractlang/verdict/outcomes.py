@@ -1,12 +1,14 @@
 """The result of one rule, before it is tied to its line in the contract."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from contractlang.model.observations import Witness
-from contractlang.model.report import Counts
 from contractlang.model.values import Truth, Unknown
 from contractlang.verdict.describing import counted
+
+if TYPE_CHECKING:
+    from contractlang.model.report import Counts
 
 MOST_WITNESSES = 50
 
@@ -14,7 +16,7 @@ MOST_WITNESSES = 50
 class Outcome(NamedTuple):
     result: str
     message: str
-    counts: Counts | None = None
+    counts: "Counts | None" = None
     witnesses: tuple[Witness, ...] = ()
     help: str | None = None
 
@@ -68,7 +70,9 @@ class Tally:
             self.doubt = doubt
 
     @property
-    def counts(self) -> Counts:
+    def counts(self) -> "Counts":
+        from contractlang.model.report import Counts  # The guard makes no report, and is spared the import.
+
         return Counts(self.held, self.broken, self.unknown)
 
     def outcome(self, noun: str, fault: str) -> Outcome:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Checkpoint, Program
 from contractlang.model.events import MAIN_AGENT, Call, Intervention, Message, Transcript
@@ -11,10 +11,12 @@ from contractlang.model.observations import Handoff, InvalidHandoff
 from contractlang.model.protocols import Evidence
 from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import PartialList, Record, Unknown
-from contractlang.verdict.agency import Agency
 from contractlang.verdict.commands import commands_in
 from contractlang.verdict.people import classify, could_be_consent
 from contractlang.verdict.usage import UsageRecord
+
+if TYPE_CHECKING:
+    from contractlang.verdict.agency import Agency
 
 
 @dataclass(slots=True, eq=False)
@@ -112,7 +114,9 @@ class RunView:
         return self.transcript if isinstance(self.transcript, Unknown) else UsageRecord(self.transcript)
 
     @cached_property
-    def agency(self) -> Agency | Unknown:
+    def agency(self) -> "Agency | Unknown":
+        from contractlang.verdict.agency import Agency
+
         if isinstance(self.calls, Unknown | PartialList):
             return self.calls if isinstance(self.calls, Unknown) else self.calls.doubt
         scripts = [source.command for source in self._program.sources.values() if source.command]

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -24,12 +25,12 @@ class Log:
         path.parent.mkdir(parents=True, exist_ok=True)
 
     def add(self, kind, *content):
-        record = {"type": kind, "sessionId": "one", "uuid": now(), "cwd": str(Path.cwd()), "timestamp": now()}
+        record = {"type": kind, "sessionId": "one", "uuid": uuid4().hex, "cwd": str(Path.cwd()), "timestamp": now()}
         with self.path.open("a") as file:
             print(json.dumps({**record, "message": {"role": kind, "content": list(content)}}), file=file)
 
     def call(self, command, error=None):
-        id = f"call-{now()}-{command}"
+        id = uuid4().hex
         self.add("assistant", {"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}})
         self.add("user", {"type": "tool_result", "tool_use_id": id, "content": error or "", "is_error": bool(error)})
 
@@ -87,6 +88,7 @@ def test_a_call_that_the_person_refused_may_be_made_again(guarded, log):
     session.shell("charge 5")
     assert decision(session.shell("charge 5")) == "deny"
     log.call("charge 5", REFUSED)
+    log.call("charge 5", "PreToolUse:Bash hook error: contractlang refused this call")
     assert session.shell("charge 5") == {}
 
 

@@ -80,8 +80,14 @@ def test_a_broken_given_is_told_to_both(guarded):
 def test_under_run_every_attempt_belongs_to_its_job_and_approvals_count(tmp_path, monkeypatch):
     enter(tmp_path, monkeypatch, TIMEOUT + 'checkpoints { approve release before command "deploy" }')
     install()
-    events = [("start", {}), ("before", {"tool_name": "Bash"}), ("after", {"tool_name": "Bash"})]
+    events = [
+        ("start", {}),
+        ("prompt", {"prompt": "Do it"}),
+        ("before", {"tool_name": "Bash"}),
+        ("after", {"tool_name": "Bash"}),
+    ]
     payloads = (Session().payload(moment, tool_input={"command": "deploy"}, **more).decode() for moment, more in events)
+    payloads = (each.replace('"one"', """"'$$'\"""") for each in payloads)  # Each attempt is a new session.
     hooks = "".join(f"echo '{each}' | {sys.executable} -m contractlang hook claude > /dev/null; " for each in payloads)
     report = run(f'{hooks} if grep -q Findings "$CONTRACT_BRIEF"; then {FIX}; fi', "--attempts", "2")
     assert (report["verdict"], report["interventions"]) == ("accepted", {"checkpoint": 2})
