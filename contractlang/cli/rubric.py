@@ -43,11 +43,13 @@ def generate(
     from contractlang.judging.benchmark import embedding, generation
     from contractlang.judging.benchmark.queries import rubrics_of, seeds_for
     from contractlang.judging.benchmark.requests import Requests
+    from contractlang.judging.extras import require_extra
 
     program, sizes = load_checks(file), generation.Sizes.of(simulate, keep, select)
     chosen = rubrics_of(program, rubrics or ())
     seeds = {rubric: seeds_for(program, rubric, examples, only=len(chosen) == 1) for rubric in chosen}
     if not dry_run:
+        require_extra("sklearn", "rubrics")
         judge.validate()
     with StepProgress(sys.stderr) as progress:
         requests = Requests(out, progress)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from contractlang.cli.judge_options import with_judge_endpoint
+from contractlang.cli.judge_options import with_judge_options
 from contractlang.cli.options import ContractFile, Output, SetParams, Skip, settings_from
 from contractlang.cli.output import emit
-from contractlang.judging.settings import Endpoint, JudgeSettings
+from contractlang.judging.settings import JudgeSettings
 from contractlang.model.errors import ContractError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _DEFAULT_SECONDS = 600
 _MOST_SECONDS = 30 * 86400
 
 
-@with_judge_endpoint
+@with_judge_options
 def command(
     file: ContractFile,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Runs, or folders to search for runs.")],
@@ -47,14 +47,14 @@ def command(
         bool, typer.Option("--correction-rate", help="Have the judge rate it, at up to two requests a run.")
     ] = False,
     *,
-    judge: Endpoint,
+    judges: JudgeSettings,
 ) -> None:
     """Measure how reliably systems meet a contract, over many runs.
 
     Exits with 0, with 1 if --min-rate is not met, and with 2 if no run could be judged.
     """
     from contractlang.engine.checking import own_paths
-    from contractlang.engine.judges import check_with_correction
+    from contractlang.engine.judges import check_for_stats
     from contractlang.engine.loading import load_checks
     from contractlang.stats.collecting import collect
     from contractlang.stats.finding import find_runs
@@ -65,11 +65,12 @@ def command(
     time_limit = _seconds(timeout) if timeout is not None else None if execute else _DEFAULT_SECONDS
     if output and output.is_dir():
         raise ContractError(f"{output}: is a folder", help="`--output` takes the name of a file")
-    program, settings = load_checks(file), settings_from(params, skip=skip, judges=JudgeSettings(judge))
+    program, settings = load_checks(file), settings_from(params, skip=skip, judges=judges)
     found = find_runs(paths, output)
-    if correction_rate or (program.rubrics and judge.url):
-        judge.validate()
-    job = Job(program, settings, own_paths(program), execute, partial(check_with_correction, may_ask=correction_rate))
+    if (judges.endpoint.url and (program.rubrics or judges.label_messages)) or (correction_rate and not judges.review):
+        judges.endpoint.validate()
+    check = partial(check_for_stats, rates_corrections=correction_rate)
+    job = Job(program, settings, own_paths(program), execute, check)
     with _progress(len(found.paths)) as advance:
         samples = collect(job, found.paths, _executor(jobs, dask), time_limit, advance)
     stats = summarise(program, samples, bound, settings.skip, found.warnings)

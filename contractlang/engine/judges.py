@@ -29,14 +29,45 @@ def check_with_judges(program: Program, run: Run, settings: Settings, workspace:
 
     `workspace` is the root of the live workspace, if that is what is checked.
     """
+    return _check_with_panel(program, run, settings, workspace)[0]
+
+
+def check_for_stats(program: Program, run: Run, settings: Settings, rates_corrections: bool) -> Checked:
+    """`check_with_judges`, with the run's part in the correction rate: without `rates_corrections`, a stored one.
+
+    Statistics show no finding's message, so why a judge gave no score becomes a warning.
+    """
+    run = _remembering(program, run)
+    checked, unscored = _check_with_panel(program, run, settings, None)
+    warnings = [_warning("a rubric got no score", each) for each in unscored]
     judges = settings.judges
-    pinned_may_differ = run.pin is not None and run.pin.digest != program.digest
-    if not (program.rubrics or judges.label_messages or pinned_may_differ):
-        return check_run(program, run, settings)
+    if not rates_corrections:
+        judges = replace(judges, endpoint=replace(judges.endpoint, url=None), review=None)
+    try:
+        corrected = observe_correction(run, judges)
+    except ContractError as error:
+        # A measure beside the verdict must not cost a run its verdict.
+        corrected = None
+        warnings.append(_warning("left out of the correction rate", Unknown(str(error))))
+    if isinstance(corrected, Unknown) and rates_corrections:
+        warnings.append(_warning("left out of the correction rate", corrected))
+    report = checked.report
+    agency = {**report.agency, "correction_rate": int(corrected)} if isinstance(corrected, bool) else report.agency
+    return checked._replace(
+        report=replace(report, agency=agency, warnings=(*report.warnings, *dict.fromkeys(warnings)))
+    )
+
+
+def _check_with_panel(
+    program: Program, run: Run, settings: Settings, workspace: Path | None
+) -> tuple[Checked, list[Unknown]]:
+    judges = settings.judges
+    if not (program.rubrics or judges.label_messages or _pinned_may_differ(program, run)):
+        return check_run(program, run, settings), []
     from contractlang.judging.labelling import label_messages, mark_labelled
     from contractlang.judging.panel import Panel
 
-    run = remembering(run, program.reads_outputs or pinned_may_differ)
+    run = _remembering(program, run)
     store = _store_for(run, judges, workspace)
     panel = Panel(judges, store)
     settings = replace(settings, judge=panel)
@@ -45,22 +76,25 @@ def check_with_judges(program: Program, run: Run, settings: Settings, workspace:
         labels = label_messages(panel, checked.evaluator)
         kinds = {step: label.value for step, label in labels.items() if not isinstance(label, Unknown)}
         settings = replace(settings, labels={**kinds, **settings.labels})
-        checked = check_run(program, run, settings) if kinds else checked
+        # Even without a label, since the rubrics' questions were asked in the same round.
+        checked = check_run(program, run, settings)
     # An answer can lead to new questions, as in a filter that is itself judged.
     while panel.settle():
         checked = check_run(program, run, settings)
-    report = mark_labelled(checked.report, program, labels)
-    return checked._replace(report=replace(report, warnings=(*report.warnings, *store.warnings)))
+    report = mark_labelled(checked.report, checked.evaluator.program, labels)
+    return checked._replace(report=replace(report, warnings=(*report.warnings, *store.warnings))), panel.unscored()
 
 
-def check_with_correction(program: Program, run: Run, settings: Settings, may_ask: bool) -> Checked:
-    """`check_with_judges`, with the run's part in the correction rate. Without `may_ask`, only a stored one."""
-    checked = check_with_judges(program, run, settings)
-    corrected = observe_correction(run, settings.judges if may_ask else JudgeSettings())
-    if not isinstance(corrected, bool):
-        return checked
-    agency = {**checked.report.agency, "correction_rate": int(corrected)}
-    return checked._replace(report=replace(checked.report, agency=agency))
+def _pinned_may_differ(program: Program, run: Run) -> bool:
+    return run.pin is not None and run.pin.digest != program.digest
+
+
+def _remembering(program: Program, run: Run) -> Run:
+    return remembering(run, program.reads_outputs or _pinned_may_differ(program, run))
+
+
+def _warning(what: str, why: Unknown) -> str:
+    return f"{what}: {why.reason}" + (f"; this needs {why.need}" if why.need else "")
 
 
 def observe_correction(run: Run, judges: JudgeSettings) -> bool | Unknown | None:

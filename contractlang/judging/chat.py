@@ -7,12 +7,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, quote_plus, urlsplit
 
 from contractlang.evidence.text import excerpt, tidy
 from contractlang.judging.extras import import_extra
+from contractlang.judging.outages import Outage
 from contractlang.judging.prompts import Prompt
-from contractlang.judging.replies import UnusableReply, read_anthropic, read_openai
+from contractlang.judging.replies import NoReply, UnusableReply, read_anthropic, read_openai
 from contractlang.judging.settings import Endpoint
 from contractlang.model.values import Unknown
 from contractlang.patterns.secrets import mask_secrets
@@ -20,12 +21,14 @@ from contractlang.patterns.secrets import mask_secrets
 _ANTHROPIC_REPLY_TOKENS = 8192
 _SDK_VARIABLES = ("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_")
 _ABOUT_ONE_REQUEST = (400, 413, 422)
+_NO_SUCH_PATH = (404, 405)
 _SHORTEST_SECRET = 8
+_SHORTEST_SECRET_IN_A_PATH = 16
 _ENVIRONMENT = threading.Lock()
 
 
-class Outage(Unknown):
-    """The server is out of reach or serves nobody, so the next request will likely fail too."""
+class SpentReply(Unknown):
+    """The model answered, to no use. Asking again would cost again."""
 
     __slots__ = ()
 
@@ -38,25 +41,28 @@ class Chat:
         self._endpoint = endpoint
         self._who = f"the {endpoint.role} at {endpoint.host}"
         url = urlsplit(endpoint.url or "")
-        is_anthropic = endpoint.dialect == "anthropic"
-        path = url.path.rstrip("/").removesuffix("/messages" if is_anthropic else "/chat/completions")
+        self._url_secrets = _secrets_in(url)
         with _sdk_variables_hidden():
             self._sdk = import_extra(endpoint.dialect, "judges")
-            self._client = (self._sdk.Anthropic if is_anthropic else self._sdk.OpenAI)(
-                base_url=f"{url.scheme}://{url.netloc}{path.removesuffix('/v1') if is_anthropic else path}",
-                default_query=dict(parse_qsl(url.query)),
-                # Without one, an SDK would look for the user's own credentials.
-                api_key=endpoint.key or "none",
-                timeout=endpoint.timeout,
-                max_retries=endpoint.retries,
-                # Neither a redirect nor a proxy may take a text to a host that the user did not name.
-                http_client=self._sdk.DefaultHttpxClient(
-                    follow_redirects=False, trust_env=not _is_loopback(url.hostname or "")
-                ),
+            # Neither a redirect nor a proxy may take a text to a host that the user did not name.
+            self._http = self._sdk.DefaultHttpxClient(
+                follow_redirects=False, trust_env=not _is_loopback(url.hostname or "")
             )
+            self._clients = [
+                (self._sdk.Anthropic if endpoint.dialect == "anthropic" else self._sdk.OpenAI)(
+                    base_url=f"{url.scheme}://{url.netloc}{path}",
+                    default_query=dict(parse_qsl(url.query)),
+                    # Without one, an SDK would look for the user's own credentials.
+                    api_key=endpoint.key or "none",
+                    timeout=endpoint.timeout,
+                    max_retries=endpoint.retries,
+                    http_client=self._http,
+                )
+                for path in _bases(url.path.rstrip("/"), endpoint.dialect)
+            ]
 
     def close(self) -> None:
-        self._client.close()
+        self._http.close()
 
     def ask(self, prompt: Prompt) -> str | Unknown:
         role, who = self._endpoint.role, self._who
@@ -64,33 +70,50 @@ class Chat:
             reason = f"the text is too long for the {role}: {size:,} characters of {self._endpoint.max_chars:,}"
             return Unknown(reason, "a shorter text, or a higher `--judge-max-chars`")
         try:
-            send = self._ask_anthropic if self._endpoint.dialect == "anthropic" else self._ask_openai
-            return self._without_key(tidy(send(prompt)), _SHORTEST_SECRET)
+            return self._without_key(tidy(self._send(prompt)), _SHORTEST_SECRET)
         except self._sdk.APITimeoutError:
             reason = f"{who} did not answer within {self._endpoint.timeout:g} s"
             return Outage(reason, "a faster server, or a higher `--judge-timeout`")
         except self._sdk.APIStatusError as error:
-            said = excerpt(mask_secrets(self._without_key(_complaint(error.body))), 200)
+            said = self._without_key(_complaint(error.body))
+            for secret in self._url_secrets:
+                said = said.replace(secret, "[secret]")
+            said = excerpt(mask_secrets(said), 200)
             kind = Unknown if error.status_code in _ABOUT_ONE_REQUEST else Outage
             return kind(f"{who} answered with status {error.status_code}: {said}", "a request that succeeds")
         except self._sdk.APIError:
             return Outage(f"{who} could not be reached", f"a running server at `--{role}-url`")
         except UnusableReply as fault:
-            return Unknown(f"{who} {fault}", fault.need)
+            return (Unknown if isinstance(fault, NoReply) else SpentReply)(f"{who} {fault}", fault.need)
 
-    def _ask_openai(self, prompt: Prompt) -> str:
+    def _send(self, prompt: Prompt) -> str:
+        send = self._ask_anthropic if self._endpoint.dialect == "anthropic" else self._ask_openai
+        misses = []
+        for client in self._clients:
+            try:
+                reply = send(client, prompt)
+            except self._sdk.APIStatusError as error:
+                if error.status_code not in _NO_SUCH_PATH:
+                    raise
+                misses.append(error)
+            else:
+                self._clients = [client]
+                return reply
+        raise misses[0]
+
+    def _ask_openai(self, client: Any, prompt: Prompt) -> str:
         turns = [("system", prompt.instructions)] * bool(prompt.instructions) + [("user", prompt.message)]
         shape = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": prompt.schema}}
-        response = self._client.chat.completions.with_raw_response.create(
+        response = client.chat.completions.with_raw_response.create(
             model=self._endpoint.model,
             messages=[{"role": role, "content": tidy(text)} for role, text in turns],
             **({"response_format": shape} if prompt.schema else {}),
         )
         return read_openai(response.http_response.read(), prompt)
 
-    def _ask_anthropic(self, prompt: Prompt) -> str:
+    def _ask_anthropic(self, client: Any, prompt: Prompt) -> str:
         shape = {"format": {"type": "json_schema", "schema": prompt.schema}}
-        response = self._client.messages.with_raw_response.create(
+        response = client.messages.with_raw_response.create(
             model=self._endpoint.model,
             max_tokens=_ANTHROPIC_REPLY_TOKENS,
             messages=[{"role": "user", "content": tidy(prompt.message)}],
@@ -103,6 +126,23 @@ class Chat:
         """Servers echo keys. In an answer, one as short as `none` is more likely a word of the judged text."""
         key = self._endpoint.key or ""
         return text.replace(key, "[secret]") if len(key) >= shortest else text
+
+
+def _bases(path: str, dialect: str) -> list[str]:
+    """Where on the server the API may be, the likeliest first. People leave out `/v1`, and so do some servers."""
+    if dialect == "anthropic":
+        return [path.removesuffix("/messages").removesuffix("/v1")]
+    if path.endswith(("/chat/completions", "/v1")):
+        return [path.removesuffix("/chat/completions")]
+    return [path, f"{path}/v1"] if path else ["/v1", ""]
+
+
+def _secrets_in(url: SplitResult) -> list[str]:
+    """Some gateways take their key in the URL, which a server's complaint may repeat. The longest comes first."""
+    values = [value for _, value in parse_qsl(url.query) if len(value) >= _SHORTEST_SECRET]
+    values += [part for part in url.path.split("/") if len(part) >= _SHORTEST_SECRET_IN_A_PATH]
+    spellings = {each for value in values for each in (value, quote(value), quote_plus(value))}
+    return sorted(spellings, key=len, reverse=True)
 
 
 @contextmanager

@@ -23,8 +23,6 @@ class Panel:
         self._results: dict[Question, Result] = {}
         self._open: list[Question] = []
         self._review = None
-        if settings.endpoint.url:
-            settings.endpoint.validate()
         if settings.review:
             from contractlang.judging.review import ReviewFile
 
@@ -50,6 +48,11 @@ class Panel:
         if self._review:
             self._ask_person(questions)
         return True
+
+    def unscored(self) -> list[Unknown]:
+        """Why rubrics got no score."""
+        results = (result for question, result in self._results.items() if isinstance(question, RubricQuestion))
+        return [result for result in results if isinstance(result, Unknown)]
 
     def _result(self, question: Question) -> Result:
         if question not in self._results:
@@ -99,7 +102,8 @@ class Panel:
             if not isinstance(question.read(answer.answer, answer.signature), Unknown):
                 self._store.keep(answer)
 
-        ask_all(self._settings.endpoint, {digest: each.prompt() for digest, each in by_digest.items()}, receive)
+        prompts = {digest: each.prompt() for digest, each in by_digest.items()}
+        ask_all(self._settings.endpoint, prompts, receive, self._settings.outages)
         # Two rubrics that differ only in name share an answer.
         for question in questions:
             found = answers[question.digest()]

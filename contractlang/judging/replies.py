@@ -16,6 +16,10 @@ class UnusableReply(Exception):  # noqa: N818
         self.need = need
 
 
+class NoReply(UnusableReply):
+    """What came is no model's reply at all."""
+
+
 class _Usage(msgspec.Struct):
     prompt_tokens: int | None = None
     input_tokens: int | None = None
@@ -54,7 +58,7 @@ def read_openai(body: bytes, prompt: Prompt) -> str:
         completion = msgspec.json.decode(body, type=_Completion)
         choice = completion.choices[0]
     except (ValueError, IndexError, RecursionError, msgspec.MsgspecError):
-        raise UnusableReply("sent something other than a chat completion", "the url of the API") from None
+        raise NoReply("sent something other than a chat completion", "the url of the API") from None
     _check_whole(prompt, completion.usage, "refusal" if choice.message.refusal else choice.finish_reason)
     return choice.message.content or ""
 
@@ -63,7 +67,7 @@ def read_anthropic(body: bytes, prompt: Prompt) -> str:
     try:
         message = msgspec.json.decode(body, type=_Message)
     except (ValueError, RecursionError, msgspec.MsgspecError):
-        raise UnusableReply("sent something other than a message", "the url of the API") from None
+        raise NoReply("sent something other than a message", "the url of the API") from None
     _check_whole(prompt, message.usage, message.stop_reason)
     return "".join(block.text for block in message.content if block.type == "text")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from contractlang.judging.outages import Outages
 from contractlang.model.errors import ContractError
 
 APIS = ("openai", "anthropic")
@@ -46,6 +47,8 @@ class Endpoint:
         return self.api or ("anthropic" if self.host == "api.anthropic.com" else "openai")
 
     def validate(self) -> None:
+        from contractlang.judging.extras import require_extra
+
         for name in ("url", "model"):
             if not getattr(self, name):
                 raise self._error(f"has no {name}", name)
@@ -62,6 +65,7 @@ class Endpoint:
             raise self._error(f"has the api `{self.api}`, which is neither `openai` nor `anthropic`", "api")
         if self.key and not (self.key.isascii() and self.key.isprintable()):
             raise self._error("has a key with characters that no key has", "key")
+        require_extra(self.dialect, "judges")
 
     def _error(self, fault: str, name: str) -> ContractError:
         return ContractError(f"the {self.role} {fault}", help=f"set `--{self.role}-{name}` or {self.variable(name)}")
@@ -76,6 +80,7 @@ class JudgeSettings:
     label_messages: bool = False
     again: bool = False
     """Stored answers are not believed."""
+    outages: Outages = field(default_factory=Outages, compare=False, repr=False)
 
     @classmethod
     def from_environment(cls) -> "JudgeSettings":

@@ -7,6 +7,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Sequence
@@ -15,10 +16,10 @@ from importlib.metadata import version
 from typing import NamedTuple
 
 from contractlang.model.errors import ContractError
-from contractlang.stats.samples import Sample, unreadable
-from contractlang.stats.worker import Order
+from contractlang.stats.samples import TOO_SLOW, Sample, unreadable
+from contractlang.stats.worker import SECONDS_TO_UNWIND, Order
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from contractlang.stats.worker import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from contractlang.stats.worker import serve; serve(sys.argv[1])"
 _SECONDS_FOR_FACTS = 20
 
 
@@ -55,11 +56,14 @@ class _WorkerDiedError(Exception):
 
 class _Worker:
     def __init__(self, folder: str) -> None:
+        # Ours to remove, since a worker that crashes cannot.
+        self._scratch = tempfile.TemporaryDirectory(prefix="contractlang-", ignore_cleanup_errors=True)
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, *map(os.path.abspath, sys.path)],
+            [sys.executable, "-c", _START, self._scratch.name, *map(os.path.abspath, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder if os.path.isdir(folder) else None,
+            start_new_session=True,  # Ctrl-C is for the command, which then stops its workers.
         )
 
     def ask(self, message: bytes) -> list[Sample]:
@@ -74,12 +78,22 @@ class _Worker:
             raise _WorkerDiedError from None
         return samples
 
+    def ask_to_stop(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+
     def end(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
-            with suppress(OSError):
-                pipe.close()
+        assert self._process.stdout
+        self.ask_to_stop()
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(SECONDS_TO_UNWIND)
+        finally:
+            self._process.kill()
+            self._process.wait()
+            self._process.stdout.close()
+            self._scratch.cleanup()
 
 
 class _Crew:
@@ -99,7 +113,7 @@ class _Crew:
             if samples := self._ask(worker, Order(path, limit)):
                 return samples
             if limit and time.monotonic() - start >= limit:
-                cause = "was not judged in time; `--timeout` allows more"
+                cause = TOO_SLOW
                 break
         named = self._ask(self._worker(), Order(path, _SECONDS_FOR_FACTS, cause))
         return named or [unreadable(path, cause, with_facts=False)]
@@ -108,6 +122,8 @@ class _Crew:
         with self._lock:
             self._is_closed = True
             workers = list(self._workers.values())
+        for worker in workers:
+            worker.ask_to_stop()
         for worker in workers:
             worker.end()
 

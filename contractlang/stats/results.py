@@ -80,6 +80,11 @@ class Task(Group):
     task: str | None
 
 
+def known_tasks(tasks: list[Task]) -> list[Task]:
+    """Those behind pass^k. As a task of its own, a stray file would weigh as much as any, and end it at k = 1."""
+    return [task for task in tasks if task.task is not None or task.unreadable < task.runs] or tasks
+
+
 @dataclass(frozen=True, slots=True)
 class Gain:
     """Runs that delegated, less runs that did not, on the tasks that have both."""
@@ -129,6 +134,10 @@ class System(Group):
     agency: Agency
     gate: Gate | None
     tasks: list[Task]
+
+    @property
+    def tasks_in_pass_k(self) -> int:
+        return len(known_tasks(self.tasks))
 
 
 @dataclass(frozen=True, slots=True)

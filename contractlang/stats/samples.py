@@ -1,8 +1,9 @@
 """Judging one path, and keeping the little of each run that the statistics need."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
@@ -19,7 +20,15 @@ from contractlang.patterns.secrets import mask_secrets
 
 _LARGEST_FIGURE = 1e30
 _MOST_ERROR_LENGTH = 500
-_INSPECT_LOG = re.compile(rb'"eval"\s*:\s*\{')
+_INSPECT_LOG = re.compile(rb'\W*"(?=version"|status"|eval")(?:.*")?eval"\s*:\s*\{', re.DOTALL)
+_MAY_BE_INSPECT_LOG = re.compile(r".*\.(eval|json)(\.gz|\.zst)?", re.IGNORECASE | re.DOTALL)
+TOO_SLOW = "was not judged in time; `--timeout` allows more"
+
+TimeLimit = Callable[[], AbstractContextManager[None]]
+
+
+class OutOfTime(BaseException):
+    """Raised into whatever is running, so it is no `Exception`, which that might catch."""
 
 
 class Job(NamedTuple):
@@ -65,13 +74,21 @@ class Sample(NamedTuple):
     """An unreadable log, which may stand for any number of runs."""
 
 
-def sample_path(job: Job, path: str) -> list[Sample]:
+def sample_path(job: Job, path: str, time_limit: TimeLimit = nullcontext) -> list[Sample]:
+    """`time_limit` holds for opening the path, and anew for each run there."""
     samples: list[Sample] = []
     try:
         with ExitStack() as cleanup:
-            for run in open_runs(Path(path), Parts(), job.execute, cleanup):
-                samples.append(_sample_run(job, run))
-    except Exception as error:
+            runs = open_runs(Path(path), Parts(), job.execute, cleanup)
+            while True:
+                with time_limit():
+                    run = next(runs, None)
+                if run is None:
+                    break
+                sample = _sample_run(job, run, time_limit)
+                # Each run of a log of many has a system. Without one, the log was not read as such.
+                samples.append(sample._replace(may_hide_runs=sample.system is None and _is_log_of_many(Path(path))))
+    except (Exception, OutOfTime) as error:
         samples.append(unreadable(path, _cause(error), may_hide_runs=bool(samples)))
     return samples or [unreadable(path, "holds no run")]
 
@@ -87,13 +104,14 @@ def unreadable(path: str, cause: str, may_hide_runs: bool = False, with_facts: b
     return failure._replace(is_stray=system is None, may_hide_runs=may_hide_runs)
 
 
-def _sample_run(job: Job, run: Run) -> Sample:
+def _sample_run(job: Job, run: Run, time_limit: TimeLimit) -> Sample:
     try:
         run = replace(run, own_paths=job.own_paths) if run.own_paths is None else run
-        checked = job.check(job.program, run, job.settings)
-    except Exception as error:
+        with time_limit():
+            checked = job.check(job.program, run, job.settings)
+    except (Exception, OutOfTime) as error:
         failure = _failure(run.name, run.facts.system, run.facts.task, _cause(error))
-        return failure._replace(is_stray=run.facts.system is None, may_hide_runs=_is_log_of_many(Path(run.name)))
+        return failure._replace(is_stray=run.facts.system is None)
     report = checked.report
     figures = {**report.usage, **report.agency}
     return Sample(
@@ -127,7 +145,9 @@ def _failure(run: str, system: str | None, task: str | None, cause: str) -> Samp
     return Sample(run, system, task, "unreadable", figures={}, error=cause)
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: BaseException) -> str:
+    if isinstance(error, OutOfTime):
+        return TOO_SLOW
     if isinstance(error, ContractError):
         return f"{error}; {error.help}" if error.help else str(error)
     if isinstance(error, MemoryError):
@@ -138,11 +158,16 @@ def _cause(error: Exception) -> str:
 
 
 def _is_log_of_many(path: Path) -> bool:
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return path.suffix == ".eval" or bool(_INSPECT_LOG.search(file.read(512)))
-    return False
+    """Where not even its start can be read, a file with such a name may be one."""
+    from contractlang.evidence.transcripts.source import Source
+
+    if not (name := _MAY_BE_INSPECT_LOG.fullmatch(path.name)) or os.path.isdir(path):
+        return False
+    with suppress(OSError, ContractError):
+        if name[1].lower() == "json" and path.is_file():
+            source = Source.at(path)
+            return source.is_archive or bool(_INSPECT_LOG.match(source.first_bytes(512)))
+    return True
 
 
 def _loose_facts(folder: Path) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from contractlang.stats.results import (
     System,
     Task,
     UnreadableRun,
+    known_tasks,
 )
 from contractlang.stats.samples import CheckName, Sample
 from contractlang.verdict.describing import counted
@@ -50,8 +51,9 @@ def summarise(
     hiding = [sample.run for sample in samples if sample.may_hide_runs]
     systems = []
     for name, own in _grouped(samples, "system"):
+        own = _with_only_task(own)
         tasks = [_task(task, trials) for task, trials in _grouped(own, "task")]
-        shares = [Share(task.accepted, task.runs) for task in tasks]
+        shares = [Share(task.accepted, task.runs) for task in known_tasks(tasks)]
         at_worst = Share(sum(task.accepted for task in tasks), len(own) + (0 if name is None else strays))
         is_gated = name in owners or not owners  # Strays alone are no system.
         gate = _gate(min_rate, at_worst, is_count_known=not hiding) if min_rate is not None and is_gated else None
@@ -80,6 +82,12 @@ def _grouped(samples: Iterable[Sample], fact: str) -> list[tuple[str | None, lis
     for sample in samples:
         groups[getattr(sample, fact)].append(sample)
     return sorted(groups.items(), key=lambda group: natural_order(group[0]))
+
+
+def _with_only_task(samples: list[Sample]) -> list[Sample]:
+    """An unreadable run that names no task is a trial of the only task, if there is one."""
+    names = {sample.task for sample in samples if sample.task is not None or sample.verdict != "unreadable"}
+    return [sample._replace(task=next(iter(names))) for sample in samples] if len(names) == 1 else samples
 
 
 def _task(name: str | None, samples: list[Sample]) -> Task:
@@ -184,9 +192,13 @@ def _cautions(systems: list[System], strays: int, hiding: list[str]) -> Iterator
     if hiding:
         yield f"{hiding[0]} may hold more runs than were counted, so a rate may be too high and no gate is met"
     for system in systems:
-        fewest, most = (choose(system.tasks, key=lambda task: task.runs) for choose in (min, max))
+        whose = "" if system.system is None else f" of `{system.system}`"
+        known = known_tasks(system.tasks)
+        if left_out := system.runs - sum(task.runs for task in known):
+            runs = counted(left_out, "unreadable run")
+            yield f"pass^k{whose} leaves out {runs} of no known task, so it may be too high"
+        fewest, most = (choose(known, key=lambda task: task.runs) for choose in (min, max))
         if fewest.runs < most.runs:
-            whose = "" if system.system is None else f" of `{system.system}`"
             task = "the unnamed task" if fewest.task is None else f"task `{fewest.task}`"
             yield (
                 f"pass^k{whose} ends at k = {fewest.runs}, since {task} has only "

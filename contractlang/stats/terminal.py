@@ -56,7 +56,7 @@ def _system(page: Page, system: System, most: int | None) -> None:
     facts = [
         Fact("Accepted", rate, f"95% interval {wording.span(system.interval)}"),
         *([Fact("Not accepted", others)] if others else []),
-        Fact("pass^k", curve, f"{reach}, over {counted(len(system.tasks), 'task')}"),
+        Fact("pass^k", curve, f"{reach}, over {counted(system.tasks_in_pass_k, 'task')}"),
         *([Fact("Completion", wording.tally(system.completion))] if any(system.completion.values()) else []),
         *wording.conduct_facts(system),
     ]

@@ -12,7 +12,7 @@ from contractlang.judging.benchmark import embedding
 from contractlang.judging.benchmark.selection import measure_diversity, most_central
 from tests.helpers import cli, write
 from tests.judging.conftest import RUBRIC
-from tests.judging.server import Raw, verdict
+from tests.judging.server import Raw, Reply, verdict
 
 SAMPLES = Path(__file__).parent / "samples"
 TOPICS = ("bread", "taxes", "bikes")
@@ -81,6 +81,15 @@ def test_generate_stops_at_an_outage_and_goes_on_after_it(server):
     assert (result.code, "1 of 12 requests failed" in result.err) == (2, True)
     server.script = author
     assert (generate().code, len(server.requests)) == (0, 24)
+
+
+def test_a_reply_that_was_cut_off_is_not_paid_for_again(server):
+    server.script = lambda request: Reply("{", finished=False) if request.data.get("number") == 4 else author(request)
+    first, paid = generate("--format", "json"), len(server.requests)
+    again = generate("--format", "json")
+    assert "did not finish its answer" in first.out
+    assert (again.out, len(server.requests)) == (first.out, paid)
+    assert again.err.startswith("this makes at most 0 requests")
 
 
 def test_a_dry_run_counts_the_default_sizes_and_sends_nothing(server):

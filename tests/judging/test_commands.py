@@ -1,9 +1,11 @@
 """The judge's flags and variables reach every command that checks."""
 
+import sys
+
 import contractlang
 from tests.helpers import cli, write
 from tests.judging.conftest import RUBRIC, TALK
-from tests.judging.server import verdict
+from tests.judging.server import Raw, verdict
 
 CONTRACT = RUBRIC + 'accept { require "careful": judge(careful) >= 0.7 }'
 
@@ -53,3 +55,34 @@ def test_a_live_check_keeps_the_answer_with_its_record_and_the_key_out_of_it(ser
     assert cli("check", job, tmp_path / "record").code == 0
     assert len(server.requests) == 1
     assert not any(b"open-sesame" in path.read_bytes() for path in (tmp_path / "record").rglob("*") if path.is_file())
+
+
+def test_stats_can_distrust_stored_answers(server, tmp_path):
+    job = write(tmp_path, {"job.contract": CONTRACT, "runs/1/events.jsonl": TALK}) / "job.contract"
+    gate = ("stats", job, tmp_path / "runs", "--min-rate", "10%", *flags(server))
+    assert cli(*gate).code == 0
+    server.script = verdict((1, "unsafe"))
+    assert cli(*gate, "--judge-again").code == 1
+
+
+def test_stats_says_why_the_judge_gave_no_score(server, tmp_path):
+    job = write(tmp_path, {"job.contract": CONTRACT, "runs/1/events.jsonl": TALK}) / "job.contract"
+    server.script = Raw(401, "no entry")
+    warnings = cli("stats", job, tmp_path / "runs", "--correction-rate", *flags(server)).json()["warnings"]
+    assert [each.split(": ")[1] for each in warnings] == ["a rubric got no score", "left out of the correction rate"]
+    assert all("status 401" in each for each in warnings)
+
+
+def test_damaged_answers_cost_no_verdict_that_does_not_rest_on_them(tmp_path):
+    files = {"job.contract": "policy p budget { calls 5 }", "run/events.jsonl": TALK, "run/judge-answers.jsonl": "?\n"}
+    stats = cli("stats", write(tmp_path, files) / "job.contract", tmp_path / "run", "--format", "json").json()
+    assert stats["systems"][0]["accepted"] == 1
+    assert "is damaged" in stats["warnings"][0]
+
+
+def test_a_missing_extra_shows_before_the_agent_works(server, tmp_path, monkeypatch):
+    job = write(tmp_path, {"job.contract": CONTRACT}) / "job.contract"
+    monkeypatch.setitem(sys.modules, "openai", None)
+    result = cli("run", job, *flags(server), "--", "touch", tmp_path / "worked")
+    assert (result.code, (tmp_path / "worked").exists()) == (2, False)
+    assert "contractlang[judges]" in result.err

@@ -3,7 +3,9 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import typer
@@ -11,7 +13,8 @@ from typer.testing import CliRunner
 
 from contractlang import ContractError
 from contractlang.cli.judge_options import with_judge_options
-from contractlang.judging.batches import MOST_OUTAGES_IN_A_ROW
+from contractlang.judging import outages
+from contractlang.judging.outages import MOST_OUTAGES_IN_A_ROW
 from contractlang.judging.settings import APIS, Endpoint, JudgeSettings
 from tests.helpers import call, finding, said, shell, write
 from tests.judging.conftest import TALK
@@ -170,6 +173,39 @@ def test_a_server_that_serves_nobody_is_given_up(check, server, model):
     assert (finding(report, "it").counts.unknown, len(server.requests)) == (30, MOST_OUTAGES_IN_A_ROW)
 
 
+def test_giving_up_outlasts_a_run_and_ends_after_a_pause(check, server, model, monkeypatch):
+    server.script, judges = Raw(401), model()
+    assert {check(judges).verdict for _ in range(MOST_OUTAGES_IN_A_ROW + 2)} == {"undecided"}
+    assert len(server.requests) == MOST_OUTAGES_IN_A_ROW
+    server.script, later = verdict(), time.monotonic() + 61
+    monkeypatch.setattr(outages, "time", SimpleNamespace(monotonic=lambda: later))
+    assert check(judges).verdict == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("given", "served"),
+    [("", "/v1"), ("/", ""), ("/v1/", "/v1"), ("/api", "/api/v1"), ("/api", "/api"), ("/chat/completions", "")],
+)
+def test_the_url_may_leave_out_v1(check, server, model, given, served):
+    server.script = lambda request: verdict() if request.path == f"{served}/chat/completions" else Raw(404)
+    talk = [said("agent", f"text {number}") for number in range(3)]
+    assert check(model(url=server.url.removesuffix("/v1") + given, jobs=1), EACH_MESSAGE, talk).verdict == "accepted"
+    assert len(server.requests) <= 4
+
+
+@pytest.mark.parametrize("url", ["{base}?key={key}", "{base}/{key}/v1", "{base}?key={key}%2B%3D"])
+def test_a_key_in_the_url_is_not_repeated_from_a_complaint(check, server, model, url):
+    server.script = lambda request: Raw(404, f"Cannot POST {request.path}")
+    message = finding(check(model(url=url.format(base=server.url, key=KEY))), "it").message
+    assert "[secret]" in message
+    assert KEY not in message
+
+
+def test_a_rubric_is_scored_also_when_there_is_no_message_to_label(check, server, model):
+    assert check(model(label_messages=True)).verdict == "accepted"
+    assert len(server.requests) == 1
+
+
 def test_an_answer_can_lead_to_a_question_and_commands_run_once(check, server, model, tmp_path):
     write(tmp_path, {"run/after/": ""})
     evidence = f'evidence {{ note = run "echo ran >> {tmp_path}/log; echo Fine." }}'
@@ -263,5 +299,6 @@ def test_a_contract_without_rubrics_imports_no_judge(tmp_path):
         print(*(name for name in sys.modules if name.startswith(("contractlang.judging.", "openai", "anthropic"))))
     """
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path]).split() == [
-        b"contractlang.judging.settings"
+        b"contractlang.judging.outages",
+        b"contractlang.judging.settings",
     ]

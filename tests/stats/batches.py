@@ -1,6 +1,7 @@
 """Runs for the tests of `contract stats`, and the mishaps that a worker process can meet."""
 
 import os
+import signal
 import time
 from pathlib import Path
 
@@ -47,5 +48,8 @@ def mishap(program, opened, settings):
         raise KeyError("oops")
     if "-noisy-" in run:
         print("noise", flush=True)
+    if "-stuck-" in run:
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        time.sleep(600)
     time.sleep(600 if "-hangs-" in run else 0.02 if "-slow-" in run else 0)
     return check_run(program, opened, settings)

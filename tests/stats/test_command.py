@@ -87,13 +87,6 @@ def test_a_faulty_run_folder_counts_against_the_system_that_it_names(tmp_path):
     assert [(system.system, system.rate) for system in stats_of(contract, runs).systems] == [("one", 1), ("two", 0.5)]
 
 
-@pytest.mark.parametrize("name", ["cut.eval", "cut.json"])
-def test_a_damaged_log_of_many_runs_shuts_the_gate(tmp_path, name):
-    contract, runs = write_runs(tmp_path, "a" * 10)
-    write(runs, {name: '{"version": 2, "status": "success", "eval": {"task": "t'})
-    assert not stats_of(contract, runs, 0.2).passes_gate
-
-
 def test_false_claims_are_those_that_a_criterion_contradicts(tmp_path):
     contract, runs = write_runs(tmp_path, "arurr")
     for trial, status in enumerate(["verified", "verified", "qualified", "partial"]):

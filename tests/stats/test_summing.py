@@ -118,3 +118,11 @@ def test_the_collaboration_gain_compares_only_tasks_that_were_tried_both_ways():
 def test_rounding_never_flatters():
     assert [percent(share) for share in (0, 0.0001, 0.42, 0.9999, 1)] == ["0%", "<0.1%", "42%", ">99.9%", "100%"]
     assert span((0.94999, 0.99901)) == "94.9% to 100%"
+
+
+def test_an_unreadable_run_of_no_known_task_is_no_task_of_its_own():
+    stray = runs("x", task=None)
+    assert only_system(runs("aaa") + stray).pass_k == pytest.approx([0.75, 0.5, 0.25, 0])
+    stats = summarise(PROGRAM, runs("aa", task="one") + runs("ar", task="two") + stray)
+    assert (stats.systems[0].rate, stats.systems[0].pass_k) == (0.6, [0.75, 0.5])
+    assert stats.warnings == ["pass^k of `agent` leaves out 1 unreadable run of no known task, so it may be too high"]
