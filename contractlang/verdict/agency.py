@@ -1,10 +1,13 @@
 """Measures of how the agent worked. One that the run gives no ground for is unknown, never zero."""
 
+import json
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise, takewhile
+from textwrap import dedent
 from typing import Any
 
 from contractlang.model.events import MAIN_AGENT, Call
@@ -89,8 +92,12 @@ class Agency(Record):
         for place, call in enumerate(own):
             if call.tool == _ONE_ITEM_TOOL:
                 return sum(1 for _ in takewhile(lambda each: each.tool == _ONE_ITEM_TOOL, own[place:]))
+            if call.kind == "plan" and isinstance(call.args, Unknown):
+                return call.args
             if call.kind == "plan" and isinstance(call.args, dict):
-                sizes = (_plan_size(call.args.get(name)) for name in _PLAN_LISTS)
+                # Other tools of this kind, such as `think`, hold lists that are no plan.
+                names = (*_PLAN_LISTS, *call.args) if call.tool == "plan" else _PLAN_LISTS
+                sizes = (_plan_size(call.args.get(name)) for name in names)
                 if size := next(filter(None, sizes), None):
                     return size
         return Unknown("the agent wrote no plan")
@@ -167,5 +174,9 @@ def _flat(value: Any) -> str:
 
 def _plan_size(plan: Any) -> int:
     if isinstance(plan, str):
+        with suppress(ValueError, RecursionError):  # Models often send a list as its JSON text.
+            if isinstance(listed := json.loads(plan), list):
+                return len(listed)
+        plan = dedent(plan)
         return len(re.findall(r"^\d+[.)] ", plan, re.MULTILINE) or re.findall(r"^[-*] ", plan, re.MULTILINE))
     return len(plan) if isinstance(plan, list) else 0
