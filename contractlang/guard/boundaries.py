@@ -1,10 +1,8 @@
 """A call's writes against `effects`, and against the files that fix the finish line."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from contractlang.evidence.workspace.changes import HANDOFF_FILES
-from contractlang.evidence.workspace.tampering import HOOK_SETTINGS
 from contractlang.guard.grounds import Grounds
 from contractlang.guard.objections import Objection
 from contractlang.guard.writes import writes_of
@@ -16,7 +14,6 @@ from contractlang.model.values import Unknown
 from contractlang.patterns.paths import is_outside
 from contractlang.verdict.commands import script_of
 from contractlang.verdict.edit_calls import is_agent_setting, is_scratch
-from contractlang.verdict.effects import Boundary
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.outcomes import Tally
 
@@ -30,12 +27,20 @@ def objections_to_writes(call: Call, cwd: str | None, grounds: Grounds, evaluato
         return
     rules = grounds.ignore_rules()
     writes = writes_of(call, grounds.root, cwd, rules.passes_over_folder)
-    own = [Witness(path, "would be " + ("written" if writes[path] else "deleted")) for path in _own(writes, grounds)]
-    if own := own + list(_own_commands(call, grounds)):
+    if own := [*_own_files(writes, grounds), *_own_commands(call, grounds)]:
         from contractlang.verdict.findings import OWN_FILES
 
         yield Objection("breach", grounds.program.path, 1, OWN_FILES, own, _LEAVE_THEM)
-    changes = [(path, kind) for path, remains in writes.items() if (kind := _kind_of_change(path, remains, grounds))]
+    if writes:
+        yield from _against_effects(writes, grounds, evaluator)
+
+
+def _against_effects(writes: dict[str, bool], grounds: Grounds, evaluator: Evaluator) -> Iterator[Objection]:
+    from contractlang.evidence.workspace.changes import HANDOFF_FILES
+    from contractlang.verdict.effects import Boundary
+
+    work = {path: remains for path, remains in writes.items() if path not in HANDOFF_FILES}
+    changes = [(path, kind) for path, remains in work.items() if (kind := _kind_of_change(path, remains, grounds))]
     for check in grounds.program.checks if changes else ():
         if not isinstance(check.rule, AllowEffects | DenyEffect):
             continue
@@ -55,8 +60,6 @@ def _kind_of_change(path: str, remains: bool, grounds: Grounds) -> str | None:
     """Against the starting state: to edit a file that the job made is still to create it, and to delete it is none."""
     if is_outside(path):
         return None if is_scratch(path) else "delete" if not remains else "edit" if os.path.lexists(path) else "create"
-    if path in HANDOFF_FILES:
-        return None
     if grounds.was_there(path):
         return "edit" if remains else "delete"
     return "create" if remains else None
@@ -69,15 +72,19 @@ def _counts(path: str, kind: str, against_allow: bool, grounds: Grounds) -> bool
     return not (rules.hides(path) or (kind == "create" and against_allow and rules.ignores(path)))
 
 
-def _own(paths: Iterable[str], grounds: Grounds) -> Iterator[str]:
+def _own_files(writes: dict[str, bool], grounds: Grounds) -> Iterator[Witness]:
+    if not writes:
+        return
+    from contractlang.evidence.workspace.tampering import HOOK_SETTINGS
+
     named = {*grounds.own_paths, *(HOOK_SETTINGS if grounds.job else ())}
     store = [str(grounds.job.folder), os.path.join(state_folder(), "current")] if grounds.job else []
     folders = [os.path.realpath(folder) for folder in store]
-    for path in paths:
+    for path, remains in writes.items():
         whole = os.path.join(grounds.root, path)
         in_the_store = any(os.path.commonpath([whole, folder]) in (whole, folder) for folder in folders)
         if path in named or in_the_store or whole in grounds.program.files or is_agent_setting(path):
-            yield path
+            yield Witness(path, "would be written" if remains else "would be deleted")
 
 
 def _own_commands(call: Call, grounds: Grounds) -> Iterator[Witness]:

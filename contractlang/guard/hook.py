@@ -1,6 +1,5 @@
 """`contract hook AGENT`: an event on standard input, an answer on standard output, and always exit code 0."""
 
-import gc
 import json
 import os
 import re
@@ -17,7 +16,6 @@ CALL_SECONDS = 600
 
 
 def run_as_program(agent: str, arguments: Sequence[str]) -> NoReturn:
-    gc.disable()
     sys.stdout.write(answer(agent, arguments, sys.stdin.buffer.read(), is_timed=True))
     sys.stdout.flush()
     # The agent is waiting, and nothing is left open that a tidy exit would close.

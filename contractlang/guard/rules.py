@@ -50,6 +50,16 @@ class Rules:
             found = [objection for check, tally in tallies if (objection := _objection(check, tally))]
             return found + list(self._over_budget(before, meter))
 
+    def may_hinge_on(self, call: Call, more_calls: int) -> bool:
+        """Whether so many more calls before it could change what is said of this one."""
+        with self._grounds.journal.supposing():
+            tallies = self._tallies(call, (Checkpoint, checks.NeverRetry))
+            if call.kind == "delegate" or any(each.held or each.broken or each.unknown for _, each in tallies):
+                return True
+        meter = Meter(self._meter.get("state"))
+        meter.calls += more_calls + 1
+        return any(self._over_budget(meter, meter))
+
     def with_approvals(self, call: Call, objections: Sequence[Objection]) -> list[Objection]:
         """Adds a breach where an approval would not do, since the call acts twice on it."""
         names = dict.fromkeys(each.checkpoint for each in objections if each.checkpoint)
@@ -88,7 +98,10 @@ class Rules:
 
 def _transcript(grounds: Grounds, coming: Call | None) -> Transcript:
     """Its events are read only for a contract that needs them, since that takes longer with each call."""
-    if not _looks_back(grounds.program):
+    facts = grounds.journal.facts("job")
+    if "looks_back" not in facts:
+        facts["looks_back"] = _looks_back(grounds.program)
+    if not facts["looks_back"]:
         return Transcript([], root=grounds.root)
     from contractlang.engine.guarded import transcript_of
 

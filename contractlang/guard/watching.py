@@ -81,6 +81,8 @@ class Watch:
         return found + [each if each.checkpoint else each._replace(kind="doubt", advice=_WAIT_FOR_IT) for each in more]
 
     def _after_open_calls(self, rules: Rules, call: Call, found: Sequence[Objection]) -> list[Objection]:
+        if not rules.may_hinge_on(call, _MOST_UNDER_WAY):
+            return []
         under_way = [event for entry in self._journal.open_entries(_MOST_UNDER_WAY) for event in _events_of(entry)]
         known = {(each.path, each.line, each.rule) for each in found}
         supposed = rules.objections(call, under_way) if under_way else []

@@ -7,6 +7,8 @@ from contractlang.model.events import Call
 from contractlang.model.values import PartialList, Record, Truth, Unknown
 from contractlang.patterns.paths import workspace_path
 from contractlang.patterns.shell import Script, SimpleCommand, command_pattern, parse_script
+from contractlang.patterns.shell.launchers import LAUNCHERS, RUNNERS
+from contractlang.patterns.shell.programs import family
 from contractlang.verdict.describing import clip
 from contractlang.verdict.logic import any_of
 
@@ -96,10 +98,7 @@ def commands_matcher(patterns: Sequence[str], allows: bool) -> Callable[[SimpleC
     """Whether any pattern matches. A command is tried only against those that name its program."""
     by_family: dict[str | None, list[str]] = {}
     for pattern in patterns:
-        try:
-            by_family.setdefault(command_pattern(pattern).only_family, []).append(pattern)
-        except ValueError:
-            by_family.setdefault(None, []).append(pattern)
+        by_family.setdefault(only_family(pattern), []).append(pattern)
     general = by_family.pop(None, [])
 
     def matches(command: SimpleCommand) -> Truth:
@@ -108,6 +107,18 @@ def commands_matcher(patterns: Sequence[str], allows: bool) -> Callable[[SimpleC
         return any_of([command_matches(command, pattern, allows) for pattern in candidates]) if candidates else False
 
     return matches
+
+
+def only_family(pattern: str) -> str | None:
+    """Most patterns show it in their first word, which spares the guard compiling them before every call."""
+    words = pattern.split(" ")
+    is_plain = words[0].isalnum() and all(word.replace("-", "").isalnum() for word in words)
+    if is_plain and (name := family(words[0])) not in RUNNERS and name not in LAUNCHERS:
+        return name
+    try:
+        return command_pattern(pattern).only_family
+    except ValueError:
+        return None
 
 
 def command_matches(command: SimpleCommand, pattern: str, allows: bool = False) -> Truth:
