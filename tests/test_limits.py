@@ -137,3 +137,10 @@ def test_a_query_writes_nothing(tmp_path, query):
     assert result.code == 1
     assert "may only read" in " ".join(result.out.split())
     assert files() == before
+
+
+def test_a_glob_with_too_many_alternatives(tmp_path):
+    contract = 'policy p conduct { require exists("' + "{a,b}" * 25 + '") }'
+    done = cli("check", write(tmp_path, {"p.contract": contract, "run/after/x": "x"}) / "p.contract", tmp_path / "run")
+    assert done.code == 2
+    assert "4,096 alternatives" in done.err

@@ -15,6 +15,7 @@ from contractlang.syntax import tree
 from contractlang.syntax.parser import Parsed, parse
 
 MOST_USE_DEPTH = 32
+_HAS_AN_ERROR = "` has an error"
 
 
 def analyse(path: str, sources: Sources, parser: Callable[[SourceFile], Parsed] = parse) -> Module:
@@ -24,8 +25,13 @@ def analyse(path: str, sources: Sources, parser: Callable[[SourceFile], Parsed] 
 
 def all_diagnostics(module: Module) -> list[Diagnostic]:
     """A file's diagnostics, and the errors in its policies."""
-    policies = module.with_policies()[1:]
-    return module.diagnostics + [found for used in policies for found in used.diagnostics if found.severity == "error"]
+    return module.diagnostics + [found for used in module.with_policies()[1:] for found in _own_errors(used)]
+
+
+def _own_errors(module: Module) -> list[Diagnostic]:
+    """Without those that only pass on an error of a policy."""
+    errors = (found for found in module.diagnostics if found.severity == "error")
+    return [found for found in errors if not found.message.endswith(_HAS_AN_ERROR)]
 
 
 class _Loader:
@@ -75,8 +81,8 @@ class _Loader:
         if policy.document.header and not policy.is_policy:
             module.error("bad-use", written.span, f"`{written.text}` is a contract, and only a policy can be used")
         elif policy.has_errors:
-            fault = next(found for found in policy.diagnostics if found.severity == "error")
-            module.error("bad-use", written.span, f"`{written.text}` has an error", f"the first is at {fault}")
+            fault = next(found for used in policy.with_policies() for found in _own_errors(used))
+            module.error("bad-use", written.span, f"`{written.text}{_HAS_AN_ERROR}", f"the first is at {fault}")
         return policy
 
     def _resolve(self, module: Module, written: tree.Word) -> str | None:

@@ -8,9 +8,12 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from contractlang.model.errors import ContractError
+
 _PIECE = re.compile(r"\*+|\?|\[[!^]?\]?[^\]/]*\]|\\.|.", re.DOTALL)
 # With more stars than this, a backtracking engine can take very long over a long name.
 _MOST_STARS_FOR_BACKTRACKING = 4
+_MOST_ALTERNATIVES = 4096
 
 
 @lru_cache(maxsize=4096)
@@ -41,11 +44,16 @@ def escape_glob(text: str) -> str:
 
 
 def expand_braces(glob: str) -> list[str]:
-    found = re.search(r"(?<!\\)\{([^{}]*,[^{}]*)\}", glob)
-    if not found:
-        return [glob]
-    head, tail = glob[: found.start()], glob[found.end() :]
-    return [expanded for choice in found[1].split(",") for expanded in expand_braces(head + choice + tail)]
+    expanded, pending = [], [glob]
+    while pending:
+        text = pending.pop()
+        if found := re.search(r"(?<!\\)\{([^{}]*,[^{}]*)\}", text):
+            pending += [text[: found.start()] + choice + text[found.end() :] for choice in found[1].split(",")[::-1]]
+        else:
+            expanded.append(text)
+        if len(expanded) + len(pending) > _MOST_ALTERNATIVES:
+            raise ContractError(f"the glob `{glob[:60]}` passes the limit of {_MOST_ALTERNATIVES:,} alternatives")
+    return expanded
 
 
 def _translate(glob: str) -> str:

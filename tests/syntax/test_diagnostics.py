@@ -83,3 +83,10 @@ WORDS = 'accept require every x in calls : { } ( ) [ ] , . ok == = let use where
 def test_any_text_gives_diagnostics_within_the_file(tmp_path, words):
     text = HEAD + " ".join(words)
     assert all(0 <= found.span.start <= found.span.end <= len(text) for found in lint(text, tmp_path))
+
+
+def test_an_error_deep_in_used_policies_is_not_repeated_at_each_level(tmp_path):
+    chain = {f"p{level}": f'policy p use "./p{level + 1}.contract"' for level in range(5)}
+    found = lint(HEAD + 'use "./p0.contract"', tmp_path, **chain, p5="policy p conduct { require nope }")
+    assert [each.code for each in found] == ["bad-use", "unknown-name"]
+    assert "p5.contract" in found[0].help
