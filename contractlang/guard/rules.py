@@ -44,21 +44,20 @@ class Rules:
         with self._grounds.journal.supposing():
             for event in after:
                 self.step(event)
-            before = Meter(self._meter.get("state"))
             numbered, meter = self._measure(call)
             tallies = self._tallies(call if call.step else numbered, _WITH_A_STATE if after else _OVER_CALLS)
             found = [objection for check, tally in tallies if (objection := _objection(check, tally))]
-            return found + list(self._over_budget(before, meter))
+            return found + list(self._over_budget(meter))
 
     def may_hinge_on(self, call: Call, more_calls: int) -> bool:
         """Whether so many more calls before it could change what is said of this one."""
         with self._grounds.journal.supposing():
             tallies = self._tallies(call, (Checkpoint, checks.NeverRetry))
-            if call.kind == "delegate" or any(each.held or each.broken or each.unknown for _, each in tallies):
+            if any(each.held or each.broken or each.unknown for _, each in tallies):
                 return True
         meter = Meter(self._meter.get("state"))
         meter.calls += more_calls + 1
-        return any(self._over_budget(meter, meter))
+        return any(self._over_budget(meter))
 
     def with_approvals(self, call: Call, objections: Sequence[Objection]) -> list[Objection]:
         """Adds a breach where an approval would not do, since the call acts twice on it."""
@@ -84,14 +83,13 @@ class Rules:
                 monitor.step(event, tally := Tally())
                 yield check, tally
 
-    def _over_budget(self, before: Meter, after: Meter) -> Iterator[Objection]:
+    def _over_budget(self, meter: Meter) -> Iterator[Objection]:
         for check in self._grounds.program.checks:
-            if not isinstance(check.rule, Limit) or (used := getattr(after, check.rule.figure)) is None:
+            if not isinstance(check.rule, Limit) or (used := getattr(meter, check.rule.figure)) is None:
                 continue
             outcome = judge_amount(self.evaluator, check.rule, used, None)
-            if outcome.result == "broken" and (check.rule.figure != "subagents" or used > before.subagents):
+            if outcome.result == "broken":
                 advice = "The budget is spent: put your handoff in your last message, in a block tagged `handoff`."
-                advice = "Do this part yourself." if check.rule.figure == "subagents" else advice
                 witness = Witness("with this call", outcome.message)
                 yield Objection("breach", check.path, check.line, f"budget {{ {check.label} }}", [witness], advice)
 

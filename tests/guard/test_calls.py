@@ -132,10 +132,9 @@ def test_budgets(guarded):
     assert check()["usage"]["calls"] == 2
 
 
-@pytest.mark.parametrize(("budget", "tool"), [("calls 2", "Read"), ("subagents 2", "Agent")])
-def test_calls_under_way_may_have_spent_the_budget(guarded, budget, tool):
-    session = guarded(f"budget {{ {budget} }}")
-    assert [decision(session.before(tool, {})) for _ in range(3)] == [None, None, "ask"]
+def test_calls_under_way_may_have_spent_the_budget(guarded):
+    session = guarded("budget { calls 2 }")
+    assert [decision(session.before("Read", {})) for _ in range(3)] == [None, None, "ask"]
 
 
 def test_time_leaves_out_waiting_for_the_person(guarded, monkeypatch):
