@@ -22,6 +22,7 @@ from contractlang.recording.executions import Executor
 from contractlang.recording.jobs import contract_place, is_recorded_run
 
 NO_TRANSCRIPT = Unknown("there is no transcript", "a transcript: `events.jsonl` in the run folder, or `--transcript`")
+UNFINISHED_LOG = "the eval that wrote this log did not finish, so some of its runs may be missing"
 _NEEDS_RECORDING = "a run made with `contract run`"
 
 
@@ -86,7 +87,8 @@ def open_runs(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack
         return
     for logged in read_runs(path):
         facts = run.facts._replace(task=logged.task, system=logged.system)
-        yield replace(run, name=logged.name, facts=facts, transcript=logged.transcript)
+        warnings = (UNFINISHED_LOG,) * logged.log_is_unfinished
+        yield replace(run, name=logged.name, facts=facts, transcript=logged.transcript, warnings=warnings)
 
 
 def open_run(path: Path | None, parts: Parts, execute: bool, cleanup: ExitStack) -> Run:

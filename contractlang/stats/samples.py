@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from contractlang.engine.checking import Checked, Settings, check_run
-from contractlang.engine.runs import Parts, Run, open_runs
+from contractlang.engine.runs import UNFINISHED_LOG, Parts, Run, open_runs
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.report import Report
@@ -87,7 +87,8 @@ def sample_path(job: Job, path: str, time_limit: TimeLimit = nullcontext) -> lis
                     break
                 sample = _sample_run(job, run, time_limit)
                 # Each run of a log of many has a system. Without one, the log was not read as such.
-                samples.append(sample._replace(may_hide_runs=sample.system is None and _is_log_of_many(Path(path))))
+                is_unread_log = sample.system is None and _is_log_of_many(Path(path))
+                samples.append(sample._replace(may_hide_runs=is_unread_log or UNFINISHED_LOG in run.warnings))
     except (Exception, OutOfTime) as error:
         samples.append(unreadable(path, _cause(error), may_hide_runs=bool(samples)))
     return samples or [unreadable(path, "holds no run")]

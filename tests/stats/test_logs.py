@@ -50,6 +50,15 @@ def test_each_sample_of_each_epoch_is_a_trial_and_a_bad_one_costs_only_itself(co
     assert (result.code, system["pass_k"]) == (0, pytest.approx([2 / 3, 1 / 3]))
 
 
+@pytest.mark.parametrize("status", ["error", "cancelled", "started"])
+def test_part_of_an_eval_opens_no_gate(contract, tmp_path, status):
+    log = write(tmp_path, {"log.json": json.dumps(HEADER | {"status": status, "samples": SAMPLES[:2]})}) / "log.json"
+    result = cli("stats", contract, log, "--min-rate", "5%", "--format", "json")
+    assert (result.code, result.json()["systems"][0]["accepted"]) == (1, 2)
+    reports = [json.loads(line) for line in cli("check", contract, log, "--format", "json").out.splitlines()]
+    assert ["did not finish" in report["warnings"][0] for report in reports] == [True, True]
+
+
 DAMAGED = {
     "cut.json": LOG[:600],
     "line.json": json.dumps(json.loads(LOG)).encode()[:300],

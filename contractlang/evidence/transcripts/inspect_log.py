@@ -30,6 +30,7 @@ class Sample(NamedTuple):
     task: str
     model: str | None
     load: Callable[[], dict[str, Any]]
+    log_is_unfinished: bool
 
     def read(self, options: Options) -> Transcript:
         return read_sample(self.load(), options)
@@ -62,7 +63,13 @@ def samples(source: Source) -> list[Sample]:
     facts, has_epochs = header["eval"], any(epoch != 1 for _, epoch in loaders)
     return [
         Sample(
-            f"{key}_epoch_{epoch}" if has_epochs else key, key, epoch, f"{facts['task']}/{key}", facts["model"], load
+            f"{key}_epoch_{epoch}" if has_epochs else key,
+            key,
+            epoch,
+            f"{facts['task']}/{key}",
+            facts["model"],
+            load,
+            log_is_unfinished=header.get("status") != "success",
         )
         for (key, epoch), load in loaders.items()
     ]

@@ -15,6 +15,8 @@ class LoggedRun(NamedTuple):
     system: str | None
     transcript: Callable[[bool], Transcript]
     """Reads it, with or without the outputs of calls. Raises `ContractError`."""
+    log_is_unfinished: bool = False
+    """Other runs may be missing from the file."""
 
 
 class Options(NamedTuple):

@@ -49,7 +49,7 @@ def runs_at(path: Path, options: Options) -> Iterator[LoggedRun]:
         found = samples(source)
     for sample in found:
         name = f"{path}#{sample.label}" if len(found) > 1 else str(path)
-        yield LoggedRun(name, sample.task, sample.model, lazily(sample.read))
+        yield LoggedRun(name, sample.task, sample.model, lazily(sample.read), sample.log_is_unfinished)
 
 
 def not_recognised(source: Source, cause: str = "") -> ContractError:
