@@ -10,7 +10,7 @@ from contractlang.compiler.shapes import DIALECT, Schema
 from contractlang.evidence.transcripts.tools import KIND_DEPENDS_ON_ARGUMENTS, KINDS
 from contractlang.model.checks import Action, AllowActions, DenyAction, Limit, Node, Program
 from contractlang.model.values import Unknown
-from contractlang.patterns.globs import glob_to_regex
+from contractlang.patterns.globs import glob_to_regex, name_glob
 from contractlang.verdict.conversions import TRUTH_WORDS, read_number
 from contractlang.verdict.functions import texts_of
 from contractlang.verdict.no_evidence import constant_value
@@ -63,7 +63,7 @@ def _names(program: Program, action: Action, surely: bool) -> Schema:
         if isinstance(globs, Unknown):
             choices += [] if surely else [{}]
         elif globs:
-            pattern = "|".join(map(glob_to_regex, globs)).replace(".*", r"[\s\S]*")
+            pattern = "|".join(glob_to_regex(name_glob(glob)) for glob in globs).replace(".*", r"[\s\S]*")
             choices.append(_has("tool", {"type": "string", "pattern": f"^(?:{pattern})$"}))
     if action.kinds:
         tools = sorted(tool for tool, kind in KINDS.items() if kind in action.kinds)

@@ -35,6 +35,11 @@ def glob_to_regex(glob: str) -> str:
     return "|".join(_translate(alternative) for alternative in expand_braces(glob))
 
 
+def name_glob(glob: str) -> str:
+    """A tool's name has no folders, so there a `*` crosses `/` too. Three stars are never read as a folder."""
+    return re.sub(r"\\.|\[[^\]/]+\]|(\*+)", lambda found: "***" if found[1] else found[0], glob)
+
+
 def has_wildcard(glob: str) -> bool:
     return any(character in glob for character in "*?[{")
 

@@ -10,7 +10,7 @@ from contractlang.model.events import TOOL_KINDS, Call
 from contractlang.model.observations import Witness
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.containment import glob_covers, shell_glob_may_match
-from contractlang.patterns.globs import escape_glob, glob_matcher
+from contractlang.patterns.globs import escape_glob, glob_matcher, name_glob
 from contractlang.patterns.paths import is_outside, workspace_path
 from contractlang.patterns.shell import ShellGlob, SimpleCommand, suggest_pattern, url_host
 from contractlang.verdict.closures import AFTER, Env
@@ -151,7 +151,7 @@ def _env(deed: Deed) -> Env:
 
 def _target_test(action: Action, patterns: tuple[str, ...], allows: bool) -> Callable[[Any], Truth]:
     if action.kind == "tool":
-        is_named = cache(glob_matcher(*patterns))
+        is_named = cache(glob_matcher(*map(name_glob, patterns)))
         return lambda call: call.kind in action.kinds or is_named(call.tool)
     if action.kind == "command":
         return commands_matcher(patterns, allows)
