@@ -6,12 +6,12 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from contractlang.model.checks import Action
-from contractlang.model.events import TOOL_KINDS, Call
+from contractlang.model.events import TOOL_KINDS, Call, Transcript
 from contractlang.model.observations import Witness
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.containment import glob_covers, shell_glob_may_match
 from contractlang.patterns.globs import escape_glob, glob_matcher, name_glob
-from contractlang.patterns.paths import is_outside, workspace_path
+from contractlang.patterns.paths import is_outside, possible_places, workspace_path
 from contractlang.patterns.shell import ShellGlob, SimpleCommand, suggest_pattern, url_host
 from contractlang.verdict.closures import AFTER, Env
 from contractlang.verdict.commands import Command, commands_matcher, computed_word, script_doubt, script_of
@@ -120,7 +120,9 @@ class ActionMatcher:
         patterns = self._evaluator.patterns(self.action.patterns)
         if isinstance(patterns, Unknown):
             return lambda target: patterns
-        return _target_test(self.action, patterns, self._allows)
+        transcript = self._evaluator.run.transcript
+        has_root = isinstance(transcript, Transcript) and transcript.root is not None
+        return _target_test(self.action, patterns, self._allows, has_root)
 
     @cached_property
     def _where(self) -> Callable[[Env], Truth] | None:
@@ -149,7 +151,7 @@ def _env(deed: Deed) -> Env:
     return {"call": deed.call, "command": deed.as_command()}
 
 
-def _target_test(action: Action, patterns: tuple[str, ...], allows: bool) -> Callable[[Any], Truth]:
+def _target_test(action: Action, patterns: tuple[str, ...], allows: bool, has_root: bool) -> Callable[[Any], Truth]:
     if action.kind == "tool":
         is_named = cache(glob_matcher(*map(name_glob, patterns)))
         return lambda call: call.kind in action.kinds or is_named(call.tool)
@@ -157,7 +159,17 @@ def _target_test(action: Action, patterns: tuple[str, ...], allows: bool) -> Cal
         return commands_matcher(patterns, allows)
     if action.kind == "host":
         return glob_matcher(*(pattern.lower() for pattern in patterns))
-    return lambda path: path_matches(path, patterns, allows, or_folder=True)
+    return lambda path: _is_read_named(path, patterns, allows, has_root)
+
+
+def _is_read_named(path: str, globs: tuple[str, ...], allows: bool, has_root: bool) -> Truth:
+    named = path_matches(path, globs, allows, or_folder=True)
+    if named is False and not has_root:
+        places = map(type(path), possible_places(path))
+        if any(path_matches(place, globs, allows, or_folder=True) is not False for place in places):
+            need = "the workspace's path, as `root` in the transcript's header"
+            return Unknown(f"the transcript does not show where `{path}` lies in the workspace", need)
+    return named
 
 
 def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: bool = False) -> Truth:
