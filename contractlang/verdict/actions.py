@@ -32,11 +32,12 @@ class Deed(NamedTuple):
     """The call, the parsed command, the host or the path; or `Unknown` where there is no telling."""
     place: int = 0
     command: SimpleCommand | None = None
+    root: str | None = None
 
     def as_command(self) -> Command | Unknown:
         if self.command is None:
             return Unknown(f"step {self.call.step} is not a shell command")
-        return Command(self.call, self.place, self.command)
+        return Command(self.call, self.place, self.command, self.root)
 
     @property
     def ok(self) -> Truth:
@@ -82,10 +83,10 @@ def _shell_deeds(kind: str, call: Call, root: str | None) -> list[Deed]:
     if isinstance(script, Unknown):
         return [Deed(call, script)]
     if kind == "command":
-        deeds = [Deed(call, command, place, command) for place, command in enumerate(script.commands, 1)]
+        deeds = [Deed(call, command, place, command, root) for place, command in enumerate(script.commands, 1)]
     else:
         deeds = [
-            Deed(call, target, place, command)
+            Deed(call, target, place, command, root)
             for place, command in enumerate(script.commands, 1)
             for target in _targets(kind, call, command, root)
         ]

@@ -14,13 +14,14 @@ from contractlang.verdict.logic import any_of
 
 
 class Command(Record):
-    __slots__ = ("call", "parsed", "place")
+    __slots__ = ("call", "parsed", "place", "root")
     record_name = "command"
 
-    def __init__(self, call: Call, place: int, parsed: SimpleCommand) -> None:
+    def __init__(self, call: Call, place: int, parsed: SimpleCommand, root: str | None = None) -> None:
         self.call = call
         self.place = place
         self.parsed = parsed
+        self.root = root
 
     @property
     def step(self) -> int:
@@ -42,7 +43,7 @@ class Command(Record):
     def writes(self) -> list[str | Unknown]:
         written = self.parsed.writes
         return [
-            computed_word(self.parsed) if path is None else workspace_path(path, None, self.call.cwd)
+            computed_word(self.parsed) if path is None else workspace_path(path, self.root, self.call.cwd)
             for path in written
         ]
 
@@ -82,13 +83,13 @@ def script_doubt(call: Call, script: Script) -> Unknown | None:
     return None if script.doubt is None else Unknown(f"step {call.step} may hold other commands: {script.doubt}")
 
 
-def commands_in(calls: Iterable[Call], doubt: Unknown | None) -> list[Any]:
+def commands_in(calls: Iterable[Call], doubt: Unknown | None, root: str | None = None) -> list[Any]:
     commands: list[Command] = []
     for call in calls:
         if call.kind == "shell" and call.ran:
             script = script_of(call)
             if not isinstance(script, Unknown):
-                commands += [Command(call, place, parsed) for place, parsed in enumerate(script.commands, 1)]
+                commands += [Command(call, place, parsed, root) for place, parsed in enumerate(script.commands, 1)]
             if doubt is None:
                 doubt = script if isinstance(script, Unknown) else script_doubt(call, script)
     return commands if doubt is None else PartialList(commands, doubt)

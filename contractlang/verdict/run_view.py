@@ -66,7 +66,10 @@ class RunView:
 
     @cached_property
     def commands(self) -> list[Any] | Unknown:
-        return self.calls if isinstance(self.calls, Unknown) else commands_in(self.calls, _doubt_of(self.calls))
+        if isinstance(self.calls, Unknown):
+            return self.calls
+        root = self.transcript.root if isinstance(self.transcript, Transcript) else None
+        return commands_in(self.calls, _doubt_of(self.calls), root)
 
     @cached_property
     def final_message(self) -> str | Unknown:
