@@ -5,7 +5,7 @@ a run. The tests hold this translation against it.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from contractlang.model.errors import ContractError
@@ -42,6 +42,12 @@ def name_glob(glob: str) -> str:
 
 def has_wildcard(glob: str) -> bool:
     return any(character in glob for character in "*?[{")
+
+
+def folder_meant(globs: Iterable[str], path: str) -> str | None:
+    """A glob that is the plain name of a folder above the path: it lacks its `/`, and matches nothing in there."""
+    plain = (glob for glob in globs if not has_wildcard(glob))
+    return next((glob for glob in plain if path.startswith(glob.removeprefix("./") + "/")), None)
 
 
 def escape_glob(text: str) -> str:

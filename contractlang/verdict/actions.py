@@ -10,7 +10,7 @@ from contractlang.model.events import TOOL_KINDS, Call, Transcript
 from contractlang.model.observations import Witness
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.containment import glob_covers, shell_glob_may_match
-from contractlang.patterns.globs import escape_glob, glob_matcher, name_glob
+from contractlang.patterns.globs import escape_glob, folder_meant, glob_matcher, name_glob
 from contractlang.patterns.paths import is_outside, possible_places, workspace_path
 from contractlang.patterns.shell import ShellGlob, SimpleCommand, suggest_pattern, url_host
 from contractlang.verdict.closures import AFTER, Env
@@ -19,6 +19,7 @@ from contractlang.verdict.describing import clip, show
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.logic import all_of
 from contractlang.verdict.run_view import urls_of
+from contractlang.verdict.state_view import lacks_its_slash
 
 # The kinds of call that each kind of rule looks into. A `tool` rule judges them all.
 _CALL_KINDS = {"command": ("shell",), "host": ("shell", "web"), "read": ("shell", "read", "search")}
@@ -186,7 +187,10 @@ def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: boo
         return True
     # To search the folder `src` is to read `src/**`.
     inside = "**" if path == "." else f"{escape_glob(path)}/**"
-    return or_folder and any(glob.endswith(("/", "/**")) and glob_covers(glob, inside) for glob in globs)
+    if or_folder and any(glob.endswith(("/", "/**")) and glob_covers(glob, inside) for glob in globs):
+        return True
+    folder = None if allows else folder_meant(globs, path)
+    return lacks_its_slash(folder) if folder else False
 
 
 def allow_line(kind: str, deed: Deed) -> str:

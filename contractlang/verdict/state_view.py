@@ -6,7 +6,7 @@ from contractlang.model.checks import Node, Rubric
 from contractlang.model.observations import Change, File, Reading, Request, Side
 from contractlang.model.protocols import Judge, Score
 from contractlang.model.values import Table, Truth, Unknown
-from contractlang.patterns.globs import glob_matcher
+from contractlang.patterns.globs import folder_meant, glob_matcher, has_wildcard
 from contractlang.verdict.closures import Mode
 from contractlang.verdict.conversation import conversation
 from contractlang.verdict.conversions import to_text, wrong_type
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 NO_JUDGE = Unknown(
     "no judge is set up to score rubrics", "a model (`--judge-url` and `--judge-model`) or a person (`--review FILE`)"
 )
+
+
+def lacks_its_slash(glob: str) -> Unknown:
+    return Unknown(f"`{glob}` is a folder, and a glob matches only files", f'`"{glob}/"` for the files in it')
 
 
 class StateView:
@@ -61,7 +65,11 @@ class StateView:
         return self._diffs[pair]
 
     def files(self, glob: str, side: Side) -> list[File] | Unknown:
-        return self._evidence.files(glob, side)
+        files = self._evidence.files(glob, side)
+        if files == [] and glob and not has_wildcard(glob) and not glob.endswith("/"):
+            within = self._evidence.files(f"{glob}/", side)
+            return lacks_its_slash(glob) if isinstance(within, list) and within else files
+        return files
 
     def exists(self, glob: str, side: Side) -> Truth:
         files = self.files(glob, side)
@@ -69,8 +77,13 @@ class StateView:
 
     def changed(self, glob: str, side: Side) -> Truth:
         changes = self._evidence.changes() if side == "after" else []
+        if isinstance(changes, Unknown):
+            return changes
         matches = glob_matcher(glob)
-        return changes if isinstance(changes, Unknown) else any(matches(change.path) for change in changes)
+        if any(matches(change.path) for change in changes):
+            return True
+        is_a_folder = not has_wildcard(glob) and any(folder_meant([glob], change.path) for change in changes)
+        return lacks_its_slash(glob) if is_a_folder else False
 
     def changes(
         self, ignore: tuple[Node, ...], side: Side = "after", new_ignored_too: bool = False
