@@ -8,8 +8,10 @@ from typing import Any
 from contractlang.model.checks import AllowEffects, DenyEffect, Effect
 from contractlang.model.events import Call
 from contractlang.model.observations import Change, Request, Witness
-from contractlang.model.values import Truth, Unknown
+from contractlang.model.suggest import did_you_mean
+from contractlang.model.values import Table, Truth, Unknown
 from contractlang.patterns.globs import escape_glob, glob_matcher
+from contractlang.verdict.access import same_column
 from contractlang.verdict.actions import path_matches
 from contractlang.verdict.closures import AFTER
 from contractlang.verdict.edit_calls import edits_outside, edits_without_states
@@ -64,6 +66,22 @@ class Boundary:
                     RowJudge(self._evaluator, operation, effects, self.allows).judge(rows, tally)
             if (diff.inserted or diff.removed) and not self.allows and state.reading(key, "after").value.by_key is None:
                 self._doubt_updates(key, tally)
+            if not self.allows:
+                self._doubt_columns(key, tally)
+
+    def _doubt_columns(self, key: str, tally: Tally) -> None:
+        """A `deny` of a column that the table does not show could never be broken."""
+        state, source = self._evaluator.state, self._evaluator.program.sources[key]
+        tables: list[Table] = [state.reading(key, "before").value, state.reading(key, "after").value]
+        shown = [column for table in tables for column in table.columns]
+        request = state.request(key)
+        path = "" if isinstance(request, Unknown) else request.path or ""
+        # A record leaves out a field that has no value, so there only a near miss is a slip.
+        holds_records = path.lower().endswith((".json", ".jsonl", ".ndjson", ".yaml", ".yml"))
+        for name in (name for effect in self._row_effects for name in effect.columns):
+            if tables[0] and not any(same_column(column, name) for column in shown):
+                if (hint := did_you_mean(name, shown)) or not holds_records:
+                    tally.note_doubt(Unknown(f"`{source.name}` has no column `{name}`{hint}"))
 
     def _doubt_updates(self, key: str, tally: Tally) -> None:
         if any("update" in effect.operations for effect in self._row_effects):
