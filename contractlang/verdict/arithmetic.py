@@ -73,4 +73,6 @@ def _concatenate(left: list[Any], right: list[Any]) -> list[Any]:
     if not partial:
         return [*left, *right]
     maybe = [item for items in partial for item in items.maybe]
+    if isinstance(left, PartialList) and left.open_ended and right:
+        maybe.append(left.doubt)  # Unseen items may stand before the right ones, so no place is certain.
     return PartialList([*left, *right], partial[0].doubt, maybe, any(items.open_ended for items in partial))
