@@ -61,7 +61,8 @@ def check_claim(
 ) -> Outcome:
     """`others` are the findings that are no criteria; a handoff may speak of those too."""
     claims_done = handoff.status in ("verified", "qualified")
-    claimed = [finding for finding in (*criteria, *others) if handoff.criteria.get(finding.label) == "held"]
+    required = (finding for finding in (*criteria, *others) if finding.level == "require")
+    claimed = [finding for finding in required if handoff.criteria.get(finding.label) == "held"]
     false = [
         finding
         for finding in dict.fromkeys([*(criteria if claims_done else ()), *claimed])
