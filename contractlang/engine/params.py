@@ -1,6 +1,7 @@
 """The values of a contract's parameters for one run."""
 
 import json
+import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -13,6 +14,8 @@ from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import Unknown, key_text
 from contractlang.verdict.dates import date_text, parse_date
 from contractlang.verdict.no_evidence import constant_value
+
+_NUMBER = re.compile(r"(-?[0-9][0-9_]*(?:\.[0-9]+)?)(%?)")
 
 
 class Written(str):
@@ -79,6 +82,9 @@ def _read(param: Param, text: Written) -> Any:
     schema = param.schema
     if schema.get("type") == "string" or "enum" in schema or param.type == "date":
         return str(text)
+    if schema.get("type") in ("number", "integer") and (literal := _NUMBER.fullmatch(text)):
+        number = Decimal(literal[1].replace("_", ""))
+        return number.scaleb(-2) if literal[2] else number if "." in text else int(number)
     try:
         return parse_text(str(text), param.name, "yaml")
     except Unreadable:
