@@ -30,7 +30,8 @@ LINES = {
     "broken": [
         *("# TODO: later", "x = 1  # FIXME", "// TODO", "    raise NotImplementedError", "todo!()"),
         *('throw new Error("not implemented");', 'panic("unimplemented")', "// ... existing code ..."),
-        *("# rest of the code remains the same", "/* your code here */"),
+        *("# rest of the code remains the same", "/* your code here */", "# todo: errors", "// Fixme(api) slow"),
+        *("// ...existing code...", "... existing methods ...", "...rest of the file", 'TODO("later")', "/* FIXME */"),
     ],
     "held": [
         *(
@@ -41,6 +42,7 @@ LINES = {
             "# the rest of it fits",
         ),
         *('assert "raise NotImplementedError" not in text', "return NotImplemented", "Status.TODO"),
+        *("  ...other,", "  ...existing.map(f),", 'TODO = "todo"', "  TODO,", 'mask = "#XXX"', "# todo list widget"),
     ],
 }
 
