@@ -1,5 +1,6 @@
 """Checking the entries of sections."""
 
+import re
 from collections.abc import Sequence
 
 from contractlang.analysis.constants import literal_texts
@@ -150,6 +151,8 @@ def _pattern_fault(kind: str, text: str) -> str | None:
         return "this pattern is empty"
     if kind == "host" and "/" in text:
         return f"`{text}` is not a host; leave out the scheme and the path"
+    if kind == "host" and re.fullmatch(r"[^:]+:[0-9*]+|.*@.*", text):
+        return f"`{text}` is not a host; leave out the user and the port"
     if kind == "command":
         try:
             command_pattern(text)

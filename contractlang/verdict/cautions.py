@@ -1,15 +1,42 @@
 """Warnings that only a run can give."""
 
+import re
 from collections.abc import Iterator
 
-from contractlang.model.checks import Node
+from contractlang.model.checks import DenyAction, DenyEffect, Node
+from contractlang.model.events import TOOL_KINDS
 from contractlang.model.suggest import nearest
 from contractlang.model.values import Unknown
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.nodes import reachable
 
 
-def misspelt_arguments(evaluator: Evaluator) -> Iterator[str]:
+def cautions(evaluator: Evaluator) -> list[str]:
+    return [*_misspelt_arguments(evaluator), *dict.fromkeys(_near_misses(evaluator))]
+
+
+def _near_misses(evaluator: Evaluator) -> Iterator[str]:
+    """A `deny` that is valid as written, and passes over what it was likely meant for."""
+    for check in evaluator.program.checks:
+        match check.rule:
+            case DenyAction(action=action) if action.kind == "tool":
+                kinds = {name for name in _texts(evaluator, action.patterns) if name in TOOL_KINDS} - {*action.kinds}
+                calls = evaluator.run.calls if kinds else []
+                for call in () if isinstance(calls, Unknown) else calls:
+                    if call.ran and call.kind in kinds and call.tool != call.kind:
+                        yield f'`"{call.kind}"` is one tool\'s name; without quotes it would also deny `{call.tool}`'
+            case DenyEffect(effect=effect):
+                for glob in _texts(evaluator, effect.patterns):
+                    if re.match(r"/[\w.]", glob) and evaluator.state.changed(glob[1:], "after") is True:
+                        yield f"`{glob}` lies outside the workspace; for the files in it, write `{glob[1:]}`"
+
+
+def _texts(evaluator: Evaluator, patterns: tuple[Node, ...]) -> tuple[str, ...]:
+    texts = evaluator.patterns(patterns)
+    return () if isinstance(texts, Unknown) else texts
+
+
+def _misspelt_arguments(evaluator: Evaluator) -> Iterator[str]:
     """An argument that was not passed is `null`, so a slip in its name would go unseen."""
     program = evaluator.program
     nodes = reachable(program, (program.checks, program.triggers))

@@ -10,7 +10,7 @@ from contractlang.model.report import ContractIdentity, Finding, Report
 from contractlang.model.values import Unknown
 from contractlang.patterns.secrets import mask_secrets
 from contractlang.verdict.agency import MEASURES
-from contractlang.verdict.cautions import misspelt_arguments
+from contractlang.verdict.cautions import cautions
 from contractlang.verdict.completion import Completion, decide_completion
 from contractlang.verdict.disclosure import check_claim, check_handoff
 from contractlang.verdict.evaluator import Evaluator
@@ -42,7 +42,7 @@ def judge_run(evaluator: Evaluator, run: str, skip: Collection[str] = (), pinned
     # A policy has no completion to carry its evidence checks, and they must not be lost.
     done = _answer(findings, ["evidence"]) if state is None else _completion_result(program, state)
     verdict = {"held": "accepted", "broken": "rejected", "unknown": "undecided"}[worst([done, operation, disclosure])]
-    warnings = [*misspelt_arguments(evaluator)]
+    warnings = cautions(evaluator)
     if completion and idle.meets([program.checks[place] for place in criteria]):
         warnings.append(IDLE_WARNING)
     handoff = evaluator.run.claim
