@@ -26,6 +26,9 @@ def files_read(arguments: Arguments, words: Words) -> list[str]:
         return list(words[1:2])
     if program in ("cp", "mv", "install", "scp", "rsync"):
         return _local(plain if arguments.has("-t") and program in _COPIERS else plain[:-1])
+    if program == "tar" and plain and words[1] is plain[0] and re.fullmatch("[A-Za-z]+", plain[0]):
+        dashed = (words[0], "-" + plain[0].replace("f", "") + "f" * ("f" in plain[0]), *words[2:])  # `tar czf`
+        return files_read(Arguments(dashed), dashed)
     if program in ("tar", "zip"):
         return plain[1:] if program == "zip" else plain if arguments.has("-c") else arguments.values("-f")
     if program == "dd":
