@@ -64,6 +64,8 @@ class Gate(Monitor):
 
     def _act(self, deed: Deed, matched: Truth, tally: Tally) -> None:
         granted = self._granted()
+        if granted is True and not (self._rule.once or self._rule.reply) and deed.command and deed.command.may_repeat:
+            granted = Unknown(f"step {deed.call.step} may have done it several times on one approval")
         if granted is True:
             tally.held += 1
         elif granted is False and matched is True:

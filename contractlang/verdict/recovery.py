@@ -85,6 +85,8 @@ class Repeats(Monitor):
                 tally.breach(partial(deed.witness, f"the same as step {earlier}"))
             elif earlier is not None or "unreadable" in self.state or (unreadable is not None and self.state):
                 tally.undecided(deed.where, Unknown("the transcript does not show whether this repeats an action"))
+            elif deed.command and deed.command.in_loop and all(type(word) is str for word in deed.command.words):
+                tally.undecided(deed.where, Unknown("it stands in a loop, which may have repeated it"))
             else:
                 tally.held += 1
             fresh["unreadable" if unreadable is not None else key] = event.step if matched is True else 0

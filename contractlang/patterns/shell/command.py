@@ -18,6 +18,7 @@ _SHELL_ONLY = names(
     "jobs let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt test time times "
     "trap true type typeset ulimit umask unalias unset wait deactivate"
 )
+_PER_ITEM = names("-n -L -I -i --max-args --max-lines --replace")
 
 
 class Context(NamedTuple):
@@ -39,7 +40,7 @@ _NOTHING_AROUND = Context()
 class SimpleCommand:
     """One program with its arguments. In `reads`, `writes` and `hosts`, `None` stands for a computed one."""
 
-    __slots__ = ("_kind", "context", "family", "folder", "program", "spellings", "status", "text", "words")
+    __slots__ = ("_kind", "context", "family", "folder", "in_loop", "program", "spellings", "status", "text", "words")
 
     def __init__(
         self, words: Words, text: str, status: Status, folder: str | None, context: Context = _NOTHING_AROUND
@@ -49,6 +50,8 @@ class SimpleCommand:
         self.status = status
         self.folder = folder
         self.context = context
+        self.in_loop = False
+        """It stands for all the turns of a loop whose length is not known."""
         self.program = program = base_name(words[0]) if words else ""
         """The base name, past wrappers: `None` if it is computed, and empty for a bare redirect."""
         self.family = program and family(program)
@@ -72,6 +75,14 @@ class SimpleCommand:
             return path.split("/")[-2:] not in (["bin", "activate"], ["Scripts", "activate"])
         # `./test` is a program of the project's own.
         return self.words[0].removeprefix("/usr").removeprefix("/bin/") not in _SHELL_ONLY
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether this one command may have run several times."""
+        wrappers = map(Arguments, self.context.wrappers)
+        return self.in_loop or any(
+            each.program == "find" or (each.program == "xargs" and each.has(*_PER_ITEM)) for each in wrappers
+        )
 
     def succeeded(self, call_ok: bool | None) -> bool | None:
         """What the status of the whole call implies for this command."""

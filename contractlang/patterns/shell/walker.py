@@ -85,6 +85,8 @@ class _Walker(Runner):
             del self.commands[listed:]
             self._uncalled = list(uncalled)
             yield
+        for command in self.commands[listed:] if count > 1 else ():
+            command.in_loop = True
 
     @contextmanager
     def _maybe(self) -> Iterator[None]:
