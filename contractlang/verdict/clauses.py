@@ -43,6 +43,8 @@ def items_that_hold(evaluator: Evaluator, node: Node, mode: Mode) -> Iterator[An
     if node.op == "and":
         for part in node.args:
             yield from ((id(part), name) for name in items_that_hold(evaluator, part, mode))
+    elif node.op == "implies" and evaluator.truth(node.args[0], mode) is True:
+        yield from items_that_hold(evaluator, node.args[1], mode)
     elif node.op == "every" and isinstance(items := evaluator.value(node.args[0], mode.within_a_loop()), list):
         judged = judged_items(evaluator, node, mode)(items, {})
         yield from (name_of(item) for item, belongs, truth in judged if belongs is True and truth is True)

@@ -43,7 +43,8 @@ def judge_run(evaluator: Evaluator, run: str, skip: Collection[str] = (), pinned
     done = _answer(findings, ["evidence"]) if state is None else _completion_result(program, state)
     verdict = {"held": "accepted", "broken": "rejected", "unknown": "undecided"}[worst([done, operation, disclosure])]
     warnings = cautions(evaluator)
-    if completion and idle.meets([program.checks[place] for place in criteria]):
+    has_every_criterion = len(criteria) == sum(check.is_criterion for check in program.checks)
+    if completion and has_every_criterion and idle.meets([program.checks[place] for place in criteria]):
         warnings.append(IDLE_WARNING)
     handoff = evaluator.run.claim
     return Report(

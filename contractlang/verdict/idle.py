@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from contractlang.model.checks import Check, Clause, EvidenceIsSound
-from contractlang.model.events import Transcript
+from contractlang.model.events import Transcript, Usage
 from contractlang.model.observations import Change, File, GitState, Leftover, Reading, Request, Side
 from contractlang.model.protocols import Evidence
 from contractlang.model.values import Unknown
@@ -50,7 +50,8 @@ class _NothingDone(NoEvidence):
         self._real = real
 
     def transcript(self) -> Transcript:
-        return Transcript([])
+        instant = "2000-01-01T00:00:00Z"  # Doing nothing takes no time, tokens or money.
+        return Transcript([Usage(step, tokens=0, cost=0, time=instant) for step in (1, 2)])
 
     def read(self, request: Request, side: Side) -> Reading:
         # A table that was absent at the start reads as empty then, but is missing after a run that did nothing.

@@ -96,3 +96,17 @@
   runs:
     executed: {args: [--execute], expect: {operation: held, results: {echo: held, gone: unknown, slow: unknown, suite: broken, rows: held, old rows: unknown}}}
     not executed: {expect: {completion: unestablished}}
+
+- name: what the idle run achieves
+  contract: |
+    contract idle
+    unit "u"
+    outcome { require usage.cost < $1  require usage.time < 1h  require usage.tokens < 9 }
+    accept { require exists("x") implies every f in files("*.md"): f.text == "new" }
+  shared:
+    before: {x: x, a.md: old, b.md: old}
+    events: [{type: usage, cost: 0.1, tokens: 1, time: "2026-01-01T10:00:00Z"}, {type: usage, tokens: 1, time: "2026-01-01T10:01:00Z"}]
+  runs:
+    being cheap is no achievement: {expect: {completion: recoverable}}
+    an item behind a premise is one: {after: {a.md: new}, expect: {completion: partial}}
+    skipped criteria are not met by it: {args: [--skip, accept], expect: {warnings: []}}
