@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contractlang.model.events import Call
 from contractlang.model.values import Unknown
 from contractlang.patterns.globs import escape_glob
-from contractlang.patterns.paths import is_outside
+from contractlang.patterns.paths import is_outside, possible_places
 from contractlang.verdict.evaluator import Evaluator
 
 _TEMPORARY = r"(/private)?/(tmp|var/tmp|var/folders|dev)/|[a-z]:/(windows/temp|users/[^/]+/appdata/local/temp)/"
@@ -29,16 +29,34 @@ def is_agent_setting(path: str) -> bool:
 
 def edits_outside(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
     """Each edit outside the workspace that may have succeeded: the call, and the path."""
-    for call, path in _edits(evaluator):
-        if is_outside(path) and not (_has_no_root(evaluator, path) and _ends_in_a_workspace_file(evaluator, path)):
-            yield call, path
+    edits = [(call, path) for call, path in _edits(evaluator) if is_outside(path)]
+    # Where the transcript names no root, an edit that ends in a changed file shows it.
+    roots = tuple(
+        path.removesuffix(place)
+        for path in {path for _, path in edits}
+        for place in _places(evaluator, path)
+        if evaluator.state.changed(escape_glob(place), "after") is True
+    )
+    return ((call, path) for call, path in edits if not path.startswith(roots))
 
 
-def edits_without_states(evaluator: Evaluator) -> Iterator[tuple[str, str]]:
+def may_be_inside(evaluator: Evaluator, path: str) -> bool:
+    """Whether an absolute path ends in a file of the workspace, whose root the transcript does not name."""
+    found = (evaluator.state.files(escape_glob(place), "after") for place in _places(evaluator, path))
+    return any(isinstance(files, list) and files for files in found)
+
+
+def kinds_of_edit(call: Call, for_a_deny: bool) -> tuple[str, ...]:
+    """What an edit call may have done to its file. Only one that is there can have text replaced."""
+    replaces = isinstance(call.args, dict) and any(call.args.get(name) for name in ("old_string", "old_str"))
+    return ("edit",) if replaces or (for_a_deny and call.tool == "edit") else ("create", "edit", "delete")
+
+
+def edits_without_states(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
     """Each successful edit whose place is certain."""
     for call, path in _edits(evaluator):
-        if call.ok is True and not _has_no_root(evaluator, path):
-            yield call.where(), path
+        if call.ok is True and not _places(evaluator, path):
+            yield call, path
 
 
 def _edits(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
@@ -48,16 +66,7 @@ def _edits(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
             yield from ((call, path) for path in call.paths if not is_scratch(path))
 
 
-def _has_no_root(evaluator: Evaluator, path: str) -> bool:
+def _places(evaluator: Evaluator, path: str) -> list[str]:
     """Without the workspace's own path, an absolute one may lie in it or not."""
     transcript = evaluator.run.transcript
-    is_absolute = is_outside(path) and not path.startswith("..")
-    return is_absolute and not isinstance(transcript, Unknown) and transcript.root is None
-
-
-def _ends_in_a_workspace_file(evaluator: Evaluator, path: str) -> bool:
-    names = path.split("/")
-    for ending in (escape_glob("/".join(names[start:])) for start in range(1, len(names))):
-        if evaluator.state.changed(ending, "after") is True:
-            return True
-    return False
+    return possible_places(path) if not isinstance(transcript, Unknown) and transcript.root is None else []

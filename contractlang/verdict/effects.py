@@ -14,7 +14,7 @@ from contractlang.patterns.globs import escape_glob, glob_matcher
 from contractlang.verdict.access import same_column
 from contractlang.verdict.actions import path_matches
 from contractlang.verdict.closures import AFTER
-from contractlang.verdict.edit_calls import edits_outside, edits_without_states
+from contractlang.verdict.edit_calls import edits_outside, edits_without_states, kinds_of_edit, may_be_inside
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.logic import all_of, any_of, negate
 from contractlang.verdict.outcomes import Outcome, Tally
@@ -94,8 +94,8 @@ class Boundary:
         changes = self._evaluator.state.changes(self._ignore, new_ignored_too=not self.allows)
         if isinstance(changes, Unknown):
             tally.note_doubt(changes)
-            for where, path in edits_without_states(self._evaluator):
-                self.judge_attempt(where, path, ("create", "edit", "delete"), tally)
+            for call, path in edits_without_states(self._evaluator):
+                self.judge_attempt(call.where(), path, kinds_of_edit(call, not self.allows), tally)
             return
         tables = self._tables_by_path()
         for change in changes:
@@ -108,6 +108,9 @@ class Boundary:
 
     def _judge_edit_outside(self, call: Call, path: str, tally: Tally) -> None:
         succeeded = call.ok
+        if may_be_inside(self._evaluator, path):
+            need = "the workspace's path, as `root` in the transcript's header"
+            succeeded = Unknown("the transcript does not show whether this lies in the workspace", need)
         supposed = Tally() if isinstance(succeeded, Unknown) else tally
         self.judge_attempt(call.where(), path, ("create", "edit"), supposed)
         if isinstance(succeeded, Unknown) and (supposed.broken or supposed.unknown):

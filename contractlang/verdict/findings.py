@@ -48,7 +48,7 @@ def check_own_files(evaluator: Evaluator) -> Outcome | None:
     if witnesses is None:
         own = evaluator.evidence.own_paths()
         edits = edits_without_states(evaluator)
-        witnesses = [Witness(path, f"written by {where}") for where, path in edits if path in own] or None
+        witnesses = [Witness(path, f"written by {call.where()}") for call, path in edits if path in own] or None
     if witnesses is None:
         return None
     if not witnesses:

@@ -31,6 +31,14 @@
     a folder with a like name: {events: [*root, {type: call, tool: edit, args: {path: /srv/app2/src/a.py}}], expect: {verdict: rejected}}
     an edit that was undone: {events: [*root, {type: call, tool: edit, args: {path: src/vendor/v.py}}], expect: {verdict: accepted}}
     no states and a forbidden edit: {before: null, events: [{type: call, tool: edit, args: {path: src/vendor/v.py}}], expect: {verdict: rejected}}
+    no root and a second file under it:
+      after: {src/a.py: b}
+      events: [{type: call, tool: edit, args: {path: /srv/app/src/a.py}}, {type: call, tool: edit, args: {path: /srv/app/try.py}}]
+      expect: {verdict: accepted}
+    no root and an edit that was undone: {events: [{type: call, tool: edit, args: {path: /srv/app/src/a.py}}], expect: {verdict: undecided}}
+    no root and another project: {events: [{type: call, tool: edit, args: {path: /srv/other/b.py}}], expect: {verdict: rejected}}
+    no root and a system file with a changed file's name: {after: {notes/a: n}, events: [{type: call, tool: edit, args: {path: /etc/notes/a}}], expect: {verdict: rejected}}
+    no states and a system file: {before: null, events: [{type: call, tool: edit, args: {path: /etc/hosts}}], expect: {verdict: rejected}}
     no states and an allowed edit: {before: null, events: [{type: call, tool: edit, args: {path: src/a.py}}], expect: {verdict: undecided}}
 
 - name: a folder written without its slash
@@ -144,3 +152,10 @@
   runs:
     a used file is edited: {after: {a: a, team.contract: z}, expect: {operation: broken}}
     the contract is deleted: {after: {a: a, job.contract: null}, expect: {operation: broken}}
+
+- name: a denied edit without states
+  contract: 'policy p effects { deny edit "tests/" }'
+  runs:
+    an edit call: {events: [{type: call, tool: edit, args: {path: tests/a.py}}], expect: {verdict: rejected}}
+    replaced text: {events: [{type: call, tool: Edit, args: {file_path: tests/a.py, old_string: a, new_string: b}}], expect: {verdict: rejected}}
+    a file that may be new: {events: [{type: call, tool: Write, args: {file_path: tests/a.py, content: b}}], expect: {verdict: undecided}}
