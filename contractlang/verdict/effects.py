@@ -55,6 +55,10 @@ class Boundary:
             if isinstance(diff, Unknown):
                 tally.note_doubt(diff)
                 continue
+            is_keyless = state.reading(key, "after").value.by_key is None
+            if self.allows and is_keyless and 0 < len(diff.inserted) == len(diff.removed) and self._needs_a_key(key):
+                self._doubt_updates(key, tally)
+                continue
             changes: dict[str, Sequence[Any]] = {
                 "update": diff.updated,
                 "insert": diff.inserted,
@@ -64,7 +68,7 @@ class Boundary:
                 effects = [each for each in self._row_effects if each.table == key and operation in each.operations]
                 if effects or self.allows:
                     RowJudge(self._evaluator, operation, effects, self.allows).judge(rows, tally)
-            if (diff.inserted or diff.removed) and not self.allows and state.reading(key, "after").value.by_key is None:
+            if (diff.inserted or diff.removed) and not self.allows and is_keyless:
                 self._doubt_updates(key, tally)
             if not self.allows:
                 self._doubt_columns(key, tally)
@@ -82,6 +86,11 @@ class Boundary:
             if tables[0] and not any(same_column(column, name) for column in shown):
                 if (hint := did_you_mean(name, shown)) or not holds_records:
                     tally.note_doubt(Unknown(f"`{source.name}` has no column `{name}`{hint}"))
+
+    def _needs_a_key(self, key: str) -> bool:
+        """Without one, an allowed update looks like a removal and an insert that are not allowed."""
+        allowed = {operation for each in self._row_effects if each.table == key for operation in each.operations}
+        return "update" in allowed and not allowed >= {"insert", "remove"}
 
     def _doubt_updates(self, key: str, tally: Tally) -> None:
         if any("update" in effect.operations for effect in self._row_effects):

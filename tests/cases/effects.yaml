@@ -159,3 +159,10 @@
     an edit call: {events: [{type: call, tool: edit, args: {path: tests/a.py}}], expect: {verdict: rejected}}
     replaced text: {events: [{type: call, tool: Edit, args: {file_path: tests/a.py, old_string: a, new_string: b}}], expect: {verdict: rejected}}
     a file that may be new: {events: [{type: call, tool: Write, args: {file_path: tests/a.py, content: b}}], expect: {verdict: undecided}}
+
+- name: updates to a table without a key
+  contract: 'policy p evidence { t = table from "t.csv" } effects { allow update t(b) }'
+  shared: {before: {t.csv: "a,b\n1,1\n2,1\n"}}
+  runs:
+    may be updates: {after: {t.csv: "a,b\n1,2\n2,1\n"}, expect: {verdict: undecided, mentions: [no key]}}
+    a row is lost: {after: {t.csv: "a,b\n1,2\n"}, expect: {verdict: rejected}}
