@@ -164,6 +164,9 @@ def urls_of(call: Call) -> list[str]:
         return []
     several = call.args.get("urls")
     named = [call.args.get("url"), *(several if isinstance(several, list) else ())]
+    if not any(named):
+        texts = (text for name, text in call.args.items() if isinstance(text, str) and name not in ("query", "q"))
+        named = [text for text in texts if text.lower().startswith(("http://", "https://"))]
     return list(dict.fromkeys(url for url in named if isinstance(url, str)))
 
 

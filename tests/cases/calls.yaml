@@ -44,7 +44,7 @@
     unknown: ['curl "$URL"', "cat urls | xargs curl", "wget -i urls.txt"]
   runs:
     a web call: {events: [{type: call, tool: web, args: {url: "evil.example/a"}}], expect: {verdict: rejected}}
-    an address under another name: {events: [{type: call, tool: web, args: {uri: "https://evil.example/a"}}], expect: {verdict: rejected}}
+    an address under another name: {events: [{type: call, tool: browse, kind: web, args: {target: "https://evil.example/a"}}], expect: {verdict: rejected}}
     a search: {events: [{type: call, tool: WebSearch, args: {query: "evil.example"}}], expect: {verdict: accepted}}
 
 - name: denied reads
