@@ -164,7 +164,7 @@ NAMES = {
     "commands": Field(list_of(COMMAND), "Each simple command in each shell call that ran."),
     "messages": Field(list_of(MESSAGE), "What the person and the agent said."),
     "final_message": Field(TEXT, "The agent's last text."),
-    "pages": Field(list_of(PAGE), "What the agent fetched successfully."),
+    "pages": Field(list_of(PAGE), "What the agent's web tools fetched successfully, but not `curl`."),
     "changes": Field(list_of(CHANGE), "The files that differ between the starting state and the end."),
     "git": Field(GIT, "The state of the repository."),
     "interventions": Field(list_of(INTERVENTION), "Each time that a person stepped in."),
