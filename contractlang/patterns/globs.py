@@ -5,7 +5,7 @@ a run. The tests hold this translation against it.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 
 from contractlang.model.errors import ContractError
@@ -37,17 +37,24 @@ def glob_to_regex(glob: str) -> str:
 
 def name_glob(glob: str) -> str:
     """A tool's name has no folders, so there a `*` crosses `/` too. Three stars are never read as a folder."""
-    return re.sub(r"\\.|\[[^\]/]+\]|(\*+)", lambda found: "***" if found[1] else found[0], glob)
+    return re.sub(r"\\.|\[[^\]/]+\]|(\*+)", lambda found: "***" if found[1] == "*" else found[0], glob)
 
 
 def has_wildcard(glob: str) -> bool:
     return any(character in glob for character in "*?[{")
 
 
-def folder_meant(globs: Iterable[str], path: str) -> str | None:
+def folder_meant(globs: tuple[str, ...], path: str) -> str | None:
     """A glob that is the plain name of a folder above the path: it lacks its `/`, and matches nothing in there."""
-    plain = (glob for glob in globs if not has_wildcard(glob))
-    return next((glob for glob in plain if path.startswith(glob.removeprefix("./") + "/")), None)
+    for start, glob in _as_folders(globs):
+        if path.startswith(start):
+            return glob
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _as_folders(globs: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(glob.removeprefix("./") + "/", glob) for glob in globs if not has_wildcard(glob)]
 
 
 def escape_glob(text: str) -> str:

@@ -83,9 +83,9 @@ class Boundary:
         # A record leaves out a field that has no value, so there only a near miss is a slip.
         holds_records = path.lower().endswith((".json", ".jsonl", ".ndjson", ".yaml", ".yml"))
         for name in (name for effect in self._row_effects for name in effect.columns):
-            if tables[0] and not any(same_column(column, name) for column in shown):
-                if (hint := did_you_mean(name, shown)) or not holds_records:
-                    tally.note_doubt(Unknown(f"`{source.name}` has no column `{name}`{hint}"))
+            is_missing = bool(tables[0]) and not any(same_column(column, name) for column in shown)
+            if is_missing and ((hint := did_you_mean(name, shown)) or not holds_records):
+                tally.note_doubt(Unknown(f"`{source.name}` has no column `{name}`{hint}"))
 
     def _needs_a_key(self, key: str) -> bool:
         """Without one, an allowed update looks like a removal and an insert that are not allowed."""

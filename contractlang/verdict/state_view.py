@@ -82,7 +82,7 @@ class StateView:
         matches = glob_matcher(glob)
         if any(matches(change.path) for change in changes):
             return True
-        is_a_folder = not has_wildcard(glob) and any(folder_meant([glob], change.path) for change in changes)
+        is_a_folder = not has_wildcard(glob) and any(folder_meant((glob,), change.path) for change in changes)
         return lacks_its_slash(glob) if is_a_folder else False
 
     def changes(
