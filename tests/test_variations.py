@@ -166,6 +166,7 @@ def test_an_example_saved_another_way_gives_the_same_findings(tmp_path, run, var
         ("5|12", "5.0|12", "rejected", ""),
         ("1.1|1.9", "1.10|1.9", "rejected", ""),
         ("1.10|1.9", "1.1|1.9", "undecided", "versions"),
+        ("1.10", "1.1", "undecided", "versions"),
         ("007|012", "7|12", "rejected", ""),
         ("+4930123|+4940123", "4930123|4940123", "rejected", ""),
         ("1234567890123456", "1.23457E+15", "rejected", ""),

@@ -82,7 +82,8 @@ def _numbers(pairs: list[Pair], kept: set[str]) -> dict[Pair, Truth]:
     others = [cell for cell in numbers if not _is_whole(cell)]
     was_regular, is_regular = (_has_one_format([pair[side] for pair in fractions] + others) for side in (0, 1))
     if is_regular:
-        # In a column with `1.9` and `1.10`, the zero may be part of a version.
+        # In a column with `1.9` and `1.10`, or with `1.10` alone, the zero may be part of a version.
+        was_regular = was_regular and len({old for old, _ in pairs} | set(numbers)) > 1
         cause = "are one number, but would be two versions", "both tables saved in one format"
         found |= {pair: was_regular or _doubt(pair, *cause) for pair in fractions}
     return found
