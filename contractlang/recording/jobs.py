@@ -1,6 +1,5 @@
 """A started job and its folder. The guard reads this before every call, so it needs only the standard library."""
 
-import hashlib
 import json
 import os
 from datetime import datetime
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from contractlang.model.checks import Program
 from contractlang.model.codec import load_program
+from contractlang.model.digests import short_digest
 from contractlang.model.errors import ContractError
 from contractlang.model.folders import state_folder
 from contractlang.recording.atomic import write_atomically
@@ -93,7 +93,7 @@ def contract_place(contract: str | os.PathLike[str]) -> str:
 
 
 def key_of(path: str | os.PathLike[str]) -> str:
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
+    return short_digest(os.fsencode(path), 16)
 
 
 def read_stored(path: Path) -> dict[str, Any]:

@@ -1,11 +1,11 @@
 """`retry at most` and `never retry`."""
 
-import hashlib
 import json
 from functools import partial
 from typing import Any
 
 from contractlang.model.checks import NeverRetry, RetryLimit
+from contractlang.model.digests import short_digest
 from contractlang.model.events import Call, Event
 from contractlang.model.values import Unknown, key_text
 from contractlang.verdict.actions import ActionMatcher, Deed, deeds_of
@@ -102,7 +102,7 @@ def _fingerprint(call: Call) -> str:
 
 
 def _digest(value: Any) -> str:
-    return hashlib.blake2b(json.dumps(_plain(value), sort_keys=True).encode(), digest_size=10).hexdigest()
+    return short_digest(json.dumps(_plain(value), sort_keys=True).encode(), 10)
 
 
 def _plain(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """One run as expressions see it. Each built-in name is worked out once, when first read."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -19,26 +18,26 @@ if TYPE_CHECKING:
     from contractlang.verdict.agency import Agency
 
 
-@dataclass(slots=True, eq=False)
 class Page(Record):
+    __slots__ = ("text", "url")
     record_name = "page"
 
-    url: str
-    text: str | Unknown
+    def __init__(self, url: str, text: str | Unknown) -> None:
+        self.url = url
+        self.text = text
 
     def where(self) -> str:
         return self.url
 
 
-@dataclass(slots=True, eq=False)
 class _UnrecordedApproval(Record):
     """Stands for the approvals that a transcript would not show."""
 
     record_name = "intervention"
+    kind = "checkpoint"
 
-    step: Unknown
-    text: Unknown
-    kind: str = "checkpoint"
+    def __init__(self, doubt: Unknown) -> None:
+        self.step = self.text = doubt
 
     def where(self) -> str:
         return "an unrecorded approval"
@@ -109,7 +108,7 @@ class RunView:
             settled = (each for each in found if each.step in labels or not could_be_consent(each, replies))
             return PartialList(settled, doubt)
         if not all(replies) and (doubt := self.transcript.doubt("approvals")) is not None:
-            return PartialList(found, doubt, [_UnrecordedApproval(doubt, doubt)], open_ended=False)
+            return PartialList(found, doubt, [_UnrecordedApproval(doubt)], open_ended=False)
         return found
 
     @cached_property
