@@ -43,7 +43,9 @@ class Journal:
     def __init__(self, folder: Path | None) -> None:
         self._name = str(folder / JOURNAL_FILE) if folder else ":memory:"
         with self._explaining():
-            self._database = sqlite3.connect(self._name, _LOCK_SECONDS, isolation_level=None, check_same_thread=False)
+            self._database = sqlite3.connect(
+                self._name, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+            )
             # A killed process still damages nothing. Only a power cut could, and waiting for the disk is slow.
             self._database.execute("pragma synchronous = off")
         with self.locked():

@@ -20,6 +20,7 @@ _INJECTED = re.compile(
     r"|This is the Gemini CLI\. We are setting up|Here is (?:the user's editor context|a summary of changes in))"
 )
 _ATTACHED = re.compile(r"\s*(?:--- Content from referenced files ---|<hook_context>)")
+_HOOK_CONTEXT = re.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
 _RAN_BY_PERSON = re.compile(r"I ran the following shell command:\s*```sh\n(.*?)\n```", re.DOTALL)
 _ABSOLUTE_PATH = re.compile(r"(?:[A-Za-z]:)?[/\\][^\n]{1,400}")
 
@@ -51,6 +52,9 @@ class _Session:
                 self.facts |= facts
                 for message in facts.get("messages") or ():
                     self._keep(message, is_rewrite="$set" in record)
+            elif "$patch" in record:
+                for message in record["$patch"].get("updates") or [record["$patch"]]:
+                    self._keep(message, is_rewrite=True)
             elif "type" in record:
                 self._keep(record, is_rewrite=False)
             elif "$rewindTo" not in record:
@@ -111,7 +115,8 @@ class _Session:
 
     def _user(self, builder: Builder, message: dict[str, Any]) -> None:
         parts = _parts(message.get("content"))
-        sent = _text(parts)
+        # Without a terminal, what a start hook said stands before the prompt.
+        sent = _HOOK_CONTEXT.sub("", _text(parts))
         typed = _text(_parts(message["displayContent"])) if message.get("displayContent") else sent
         # A hook's feedback is sent as a prompt, and displayed as the prompt that it follows.
         is_feedback = typed == self._prompt and not sent.startswith(typed) and not typed.startswith("/")

@@ -94,8 +94,7 @@ def test_a_reply_in_a_resumed_session_approves(drive, agent):
     resume = {"codex": ["resume", "--last"], "claude": ["--continue"], "gemini": ["--resume", "latest"]}[agent]
     drive(agent, "", [release, "Released."], "yes", resume)
     assert Path("src/released").exists()
-    if agent != "gemini":  # The reader of its log does not follow a resumed session yet.
-        assert (check()["verdict"], check()["usage"]["calls"]) == ("accepted", 2)
+    assert (check()["verdict"], check()["usage"]["calls"]) == ("accepted", 2)
 
 
 def test_claude_codes_question_becomes_an_approval(drive):
