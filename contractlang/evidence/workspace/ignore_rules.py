@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+
+from contractlang.patterns.ignore_files import IgnoreFile
 
 # Tools fill these whenever they run, and nobody keeps work in them.
 CACHE_FOLDERS = frozenset(
@@ -24,7 +25,7 @@ class IgnoreRules:
 
     def __init__(self, read: Callable[[str], str | None]) -> None:
         self._read = read
-        self._specs: dict[str, Any] = {}
+        self._specs: dict[str, IgnoreFile | None] = {}
         self._folders: dict[str, bool] = {"": False}
 
     def ignores(self, path: str) -> bool:
@@ -37,8 +38,8 @@ class IgnoreRules:
             return True
         for end in range(len(parent), -1, -1):
             spec = self._spec(parent[:end]) if end == 0 or parent[end - 1] == "/" else None
-            if spec is not None and (verdict := spec.check_file(path[end:]).include) is not None:
-                return bool(verdict)
+            if spec is not None and (verdict := spec.ignores(path[end:])) is not None:
+                return verdict
         return False
 
     def passes_over_folder(self, path: str) -> bool:
@@ -59,26 +60,13 @@ class IgnoreRules:
         folders = (path[:end] for end, character in enumerate(path) if character == "/")
         return self.passes_over_file(path) or any(map(self.passes_over_folder, folders))
 
-    def _spec(self, folder: str) -> Any:
+    def _spec(self, folder: str) -> IgnoreFile | None:
         if folder not in self._specs:
             names = [folder + ".gitignore"] if folder else [EXCLUDE_FILE, ".gitignore"]
-            lines = [line for name in names for line in (self._read(name) or "").splitlines()]
+            lines = [line for name in names for line in (self._read(name) or "").split("\n")]
             lines = [line for line in lines if line.strip() and not line.startswith("#")]
-            self._specs[folder] = _compile(lines) if lines else None
+            self._specs[folder] = IgnoreFile(lines) if lines else None
         return self._specs[folder]
-
-
-def _compile(lines: list[str]) -> Any:
-    from pathspec import GitIgnoreSpec
-
-    def is_valid(line: str) -> bool:
-        try:
-            GitIgnoreSpec.from_lines([line], backend="simple")
-        except ValueError:
-            return False
-        return True
-
-    return GitIgnoreSpec.from_lines(filter(is_valid, lines), backend="simple")
 
 
 def ignore_file_in(root: Path | None, path: str) -> str | None:
