@@ -19,7 +19,7 @@ from contractlang.engine.recorded import pinned_program
 from contractlang.engine.runs import Run
 from contractlang.evidence.readings import Execution
 from contractlang.evidence.transcripts import event_lines
-from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS
+from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT
 from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.evidence.workspace.states import Difference
 from contractlang.model.checks import Program
@@ -175,19 +175,20 @@ def _look_at_the_rest(checked: Checked) -> None:
 
 
 def _events_to_keep(transcript: Transcript, program: Program, seen: Sighting) -> bytes:
-    """Without what the agent wrote into ignored files, unless the contract looks at it."""
+    """Without what calls showed and what they wrote into ignored files, unless the contract looks at it."""
 
     def is_secret(call: Call) -> bool:
         paths = call.paths if call.kind == "edit" else ()
         return any(not is_outside(path) and seen.comparison.before.rules.ignores(path) for path in paths)
 
-    if not reads_arguments(program):
-        events = [
-            replace(each, args=UNKNOWN_ARGS) if isinstance(each, Call) and is_secret(each) else each
-            for each in transcript.events
-        ]
-        transcript = replace(transcript, events=events)
-    return "".join(f"{line}\n" for line in event_lines(transcript)).encode()
+    def kept(call: Call) -> Call:
+        # Readers keep the output of a call that failed, and `cat .env missing` fails.
+        output = call.output if program.reads_outputs or call.kind == "ask" else UNKNOWN_OUTPUT
+        return replace(call, args=call.args if keeps_arguments or not is_secret(call) else UNKNOWN_ARGS, output=output)
+
+    keeps_arguments = reads_arguments(program)
+    events = [kept(each) if isinstance(each, Call) else each for each in transcript.events]
+    return "".join(f"{line}\n" for line in event_lines(replace(transcript, events=events))).encode()
 
 
 def _avoided(job: Job, start: StartRecord) -> set[str]:

@@ -66,6 +66,7 @@ def test_a_printed_transcript_is_read(workspace, stream, command, verdict):
 
 def test_ignored_content_in_a_transcript_is_not_stored(workspace):
     events = [call("edit", path="new.db", content="sesame"), shell("cat .env") | {"output": "sesame"}]
+    events.append(shell("cat .env missing", exit=1) | {"output": "sesame"})
     workspace(NO_PUSH + 'use "std/secrets"', {"../stream": events})
     report = run(f"cat ../stream; {FIX}", "--out", "../kept")
     assert check("../kept")["findings"] == report["findings"]
