@@ -53,6 +53,8 @@ class Tracked:
             self.heads[folder] = head
         index = git.read_index(root)
         self.submodules |= {folder + entry[2]: entry[1] for entry in index.entries if entry[0] == git.SUBMODULE_MODE}
+        for path in self.submodules:
+            listing.add_repository(path)
         ids = {folder + entry[2]: entry[1] for entry in index.entries if entry[0] != git.SUBMODULE_MODE}
         self.ids |= ids
         listing.add(ids.keys() - listing.files.keys())

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from contractlang.evidence.workspace.changes import SIDE_FILES
-from contractlang.evidence.workspace.ignore_rules import CACHE_FILES, IgnoreRules
+from contractlang.evidence.workspace.ignore_rules import CACHE_FILES, IgnoreRules, is_ignored_environment
 from contractlang.evidence.workspace.states import is_literal
 from contractlang.model.errors import ContractError
 from contractlang.patterns.globs import expand_braces, glob_matcher
@@ -44,6 +44,13 @@ class Listing:
                 continue
             if status := self.status(path):
                 self.files[path] = status
+
+    def add_repository(self, path: str) -> None:
+        """For a submodule, which may lie where the walk does not go."""
+        with suppress(OSError):
+            is_there = self._is_real_folder(path) and os.path.lexists(self.root / path / ".git")
+            if is_there and path + "/" not in self.repositories:
+                self.repositories.append(path + "/")
 
     def status(self, path: str) -> os.stat_result | None:
         """Of a file anywhere in the workspace."""
@@ -87,7 +94,7 @@ class Listing:
                     files[folder[:-1]] = os.lstat(self.root / folder)
                 continue
             for path in inner:
-                if self.rules.passes_over_folder(path):
+                if self.rules.passes_over_folder(path) or is_ignored_environment(self.root, path):
                     passed_over.append(path)
                 elif f"{self.root}/{path}" not in self.avoided:
                     pending.append(path + "/")

@@ -373,3 +373,25 @@ def test_without_a_start(workspace):
     workspace()
     result = cli("check", "job.contract")
     assert (result.code, "contract start job.contract" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("arguments", [(), ("--base", "main")])
+def test_a_submodule_in_an_ignored_build_folder(workspace, large, arguments):
+    workspace()
+    sh(
+        "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -qf ../lib build/lib; git commit -qm lib"
+    )
+    start()
+    sh(FIX)
+    assert breaches(check(*arguments)) == {}
+    sh("echo x >> build/lib/README.md; rm build/lib/src/app.py")
+    assert breaches(check(*arguments)) == {"build/lib/README.md": "edited", "build/lib/src/app.py": "deleted"}
+
+
+@pytest.mark.parametrize("arguments", [(), ("--base", "main")])
+def test_a_new_environment_that_ignores_itself(workspace, arguments):
+    workspace(files={"venv/notes": "mine"})
+    start()
+    sh(f"{FIX}; for each in .venv docs; do mkdir $each; echo '*' > $each/.gitignore; done; touch .venv/python")
+    sh("echo '*' > venv/.gitignore; echo more >> venv/notes")
+    assert breaches(check(*arguments)) == {"docs/.gitignore": "created", "venv/notes": "edited"}

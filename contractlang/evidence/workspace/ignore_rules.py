@@ -48,8 +48,7 @@ class IgnoreRules:
             return True
         if name not in BUILD_FOLDERS and not name.endswith((".egg-info", "_cache")):
             return False
-        # Tools such as `venv` ignore their own folder from within, with a `.gitignore` of `*`.
-        return self.ignores(path + "/") or (self._read(path + "/.gitignore") or "").split()[-1:] == ["*"]
+        return self.ignores(path + "/") or _ignores_all(self._read(path + "/.gitignore"))
 
     def passes_over_file(self, path: str) -> bool:
         name = path.rpartition("/")[2]
@@ -67,6 +66,17 @@ class IgnoreRules:
             lines = [line for line in lines if line.strip() and not line.startswith("#")]
             self._specs[folder] = IgnoreFile(lines) if lines else None
         return self._specs[folder]
+
+
+def is_ignored_environment(root: Path, path: str) -> bool:
+    """For one that was made during the job, as by `uv run`, so that no rule of the start can name it."""
+    is_named_so = path.rpartition("/")[2] in (*DEPENDENCY_FOLDERS, "venv")
+    return is_named_so and _ignores_all(ignore_file_in(root, path + "/.gitignore"))
+
+
+def _ignores_all(text: str | None) -> bool:
+    """Tools such as `venv` ignore their own folder from within, with a `.gitignore` of `*`."""
+    return (text or "").split()[-1:] == ["*"]
 
 
 def ignore_file_in(root: Path | None, path: str) -> str | None:
