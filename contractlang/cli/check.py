@@ -11,7 +11,7 @@ import typer
 from contractlang.cli.judge_options import with_judge_options
 from contractlang.cli.options import ContractFile, Labels, Output, SetParams, Skip, settings_from
 from contractlang.cli.reporting import ReportFormat, ReportWriter, Verbose
-from contractlang.cli.start import NoExecute, tell
+from contractlang.cli.start import NoExecute, printing_beside, tell
 from contractlang.judging.settings import JudgeSettings
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
@@ -59,7 +59,7 @@ def command(
     writer = ReportWriter(format, output, verbose, several=len(runs or ()) > 1)
     try:
         if base is not None or (not (runs or before or after) and current_job(file)):
-            with ExitStack() as cleanup:
+            with printing_beside(file), ExitStack() as cleanup:
                 checked = _check_workspace(file, base, settings, parts, not no_execute, cleanup)
                 raise typer.Exit(write_live_report(file, checked, writer, output))
         program = load_checks(file)

@@ -10,7 +10,7 @@ from contractlang.cli.check import write_live_report
 from contractlang.cli.judge_options import with_judge_options
 from contractlang.cli.options import ContractFile, Output, SetParams, Skip, settings_from
 from contractlang.cli.reporting import ReportFormat, ReportWriter, Verbose
-from contractlang.cli.start import NoExecute, Out, show_start, tell
+from contractlang.cli.start import NoExecute, Out, printing_beside, show_start, tell
 from contractlang.judging.settings import JudgeSettings
 from contractlang.model.errors import ContractError
 
@@ -52,14 +52,17 @@ def command(
     if judges.endpoint.url and (program.rubrics or judges.label_messages):
         judges.endpoint.validate()
     writer = ReportWriter(format, output, verbose)
-    started = start_job(program, settings.params, out, not no_execute)
-    show_start(started)
-    if started.is_blocked:
-        raise typer.Exit(1)
-    # A report for a program to read must be alone on standard output.
-    shown_on = 1 if format == "text" or output else 2
-    checked = delegate(program, started, Agent(agent, shown_on, attempts, transcript), settings, not no_execute, tell)
-    if rollback and checked.report.verdict == "rejected":
-        checked = roll_back(started.job, checked)
-    tell(f"recorded in {started.job.folder}")
-    raise typer.Exit(write_live_report(file, checked, writer, output))
+    with printing_beside(file):
+        started = start_job(program, settings.params, out, not no_execute)
+        show_start(started)
+        if started.is_blocked:
+            raise typer.Exit(1)
+        # A report for a program to read must be alone on standard output.
+        shown_on = 1 if format == "text" or output else 2
+        checked = delegate(
+            program, started, Agent(agent, shown_on, attempts, transcript), settings, not no_execute, tell
+        )
+        if rollback and checked.report.verdict == "rejected":
+            checked = roll_back(started.job, checked)
+        tell(f"recorded in {started.job.folder}")
+        raise typer.Exit(write_live_report(file, checked, writer, output))

@@ -1,6 +1,8 @@
 """`contract start`."""
 
+import shlex
 import sys
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,13 +26,23 @@ def command(file: ContractFile, params: SetParams = None, out: Out = None, no_ex
     from contractlang.engine.loading import load_checks
     from contractlang.engine.starting import start_job
 
-    started = start_job(load_checks(file), settings_from(params).params, out, not no_execute)
-    if not started.is_blocked:
-        emit(started.brief)
-    show_start(started)
-    if started.is_blocked:
-        raise typer.Exit(1)
-    tell(f"started; when the agent has finished, run `contract check {file}`")
+    with printing_beside(file):
+        started = start_job(load_checks(file), settings_from(params).params, out, not no_execute)
+        if not started.is_blocked:
+            emit(started.brief)
+        show_start(started)
+        if started.is_blocked:
+            raise typer.Exit(1)
+        tell(f"started; when the agent has finished, run `contract check {shlex.quote(file)}`")
+
+
+def printing_beside(file: str) -> AbstractContextManager[None]:
+    """What the block prints into the workspace of this contract is not the agent's change."""
+    from contractlang.engine.checking import workspace_root
+    from contractlang.recording.jobs import contract_place
+    from contractlang.recording.own_writes import printing
+
+    return printing(workspace_root(contract_place(file)))
 
 
 def show_start(started: "Started") -> None:

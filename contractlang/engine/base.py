@@ -28,7 +28,7 @@ from contractlang.recording.comparing import Comparison
 from contractlang.recording.examining import Examiner
 from contractlang.recording.jobs import contract_place
 from contractlang.recording.objects import Objects
-from contractlang.recording.own_writes import Watch, undo_own_writes, workspace_ledger
+from contractlang.recording.own_writes import Watch, as_found, undo_own_writes, workspace_ledger
 from contractlang.recording.revisions import git_state, merge_base, snapshot_at, working_tree
 from contractlang.recording.snapshots import repository_of
 from contractlang.recording.store import own_folders
@@ -66,7 +66,7 @@ def check_base(
     run.workspace, run.own_paths, run.pinned = comparison.workspace(sorted(differences)), own, is_pinned
     run.warnings = (f"{contract} is new since `{revision}`, so it is not pinned",) * (not is_pinned)
     if reads_builtin(program, "git"):
-        now = git_state(examiner.hashing_only(), base, avoided, own_writes)
+        now = git_state(examiner.hashing_only(), base, avoided, as_found(after, own_writes))
         run.git = {"before": GitState(None, base, False, []), "after": now}
     with LiveCommands(root, watch) as commands:
         copy = CommitCommands(before, root, cleanup)

@@ -36,7 +36,7 @@ from contractlang.recording.examining import Examiner
 from contractlang.recording.executions import Executions
 from contractlang.recording.jobs import Job
 from contractlang.recording.objects import Objects
-from contractlang.recording.own_writes import LEDGER_FILE, Watch, undo_own_writes
+from contractlang.recording.own_writes import LEDGER_FILE, Watch, as_found, undo_own_writes
 from contractlang.recording.revisions import git_state
 from contractlang.recording.snapshots import take_later
 from contractlang.recording.start_records import StartRecord, load_start, start_from
@@ -157,8 +157,10 @@ def _repeated_handoffs(job: Job, comparison: Comparison, differences: Sequence[D
 def _git_states(job: Job, program: Program, seen: Sighting) -> dict[Side, GitState]:
     if seen.start.git is None or not reads_builtin(program, "git"):
         return {}
+    assert seen.comparison.after is not None
+    excused = as_found(seen.comparison.after, seen.own_writes)
     try:
-        now = git_state(seen.examiner.hashing_only(), job.commit, _avoided(job, seen.start), seen.own_writes)
+        now = git_state(seen.examiner.hashing_only(), job.commit, _avoided(job, seen.start), excused)
     except git.GitError:
         return {"before": seen.start.git}
     return {"before": seen.start.git, "after": now}

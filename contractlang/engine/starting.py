@@ -32,6 +32,7 @@ from contractlang.recording.revisions import git_state
 from contractlang.recording.snapshots import take_start
 from contractlang.recording.start_records import record_of, save_start
 from contractlang.recording.store import new_run_folder, own_folders
+from contractlang.recording.streams import redirected_files
 from contractlang.recording.tracked import hash_algorithm
 from contractlang.verdict.deciding import IDLE_WARNING
 from contractlang.verdict.evaluator import Evaluator
@@ -61,7 +62,8 @@ def start_job(program: Program, params: Mapping[str, Any], out: Path | None = No
         start, committed = take_start(examiner, avoided, own_paths)
         commit = start.snapshot.commits.get("")
         wants_git = reads_builtin(program, "git") and git.repository_above(root) == root
-        state = git_state(examiner.hashing_only(), commit, avoided, ()) if wants_git else None
+        outputs = dict.fromkeys(redirected_files(root))
+        state = git_state(examiner.hashing_only(), commit, avoided, outputs) if wants_git else None
         record = record_of(start, committed, examiner.objects.algorithm, state)
         record.avoided = sorted(place for place in avoided if Path(place).is_relative_to(root))
         run = Run(str(folder), workspace=Comparison(start.snapshot, None, examiner).workspace(None))

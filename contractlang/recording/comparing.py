@@ -1,12 +1,11 @@
 """Two snapshots as the workspace that a contract is judged on."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from contractlang.evidence.text import Unreadable
-from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.evidence.workspace.records import (
     FileRecord,
     RecordedWorkspace,
@@ -21,6 +20,7 @@ from contractlang.recording import git
 from contractlang.recording.databases import pages_digest
 from contractlang.recording.examining import KEPT_FILE_BYTES, Examiner
 from contractlang.recording.jobs import contract_place
+from contractlang.recording.report_ages import outdated_reports
 from contractlang.recording.snapshots import Snapshot, repository_of
 
 
@@ -31,13 +31,13 @@ class Comparison:
         self.before, self.after = before, after
         self._examiner = examiner
         self._objects = examiner.objects
-        self._streams = set(_own_streams())
+        self._given: set[str] = set()
 
     def differences(self, inputs: Collection[Path] = ()) -> list[Difference]:
         """`inputs` were handed to the checker as a transcript or a handoff, so they are no work."""
         assert self.after is not None
         root, places = self._examiner.root, [Path(contract_place(path)) for path in inputs]
-        given = {place.relative_to(root).as_posix() for place in places if place.is_relative_to(root)}
+        given = self._given = {place.relative_to(root).as_posix() for place in places if place.is_relative_to(root)}
         old, new = self.before.files, self.after.files
         found = [Difference(path, "delete") for path in old.keys() - new.keys()]
         for path, now in new.items():
@@ -116,10 +116,8 @@ class Comparison:
 
     def _is_our_output(self, path: str) -> bool:
         """As in `contract check > report.txt`, for which the shell has made an empty file."""
-        status = self.after.listing.files.get(path) if self.after and self.after.listing else None
-        is_written_by_us = status is not None and (status.st_dev, status.st_ino) in self._streams
         was = self.before.files.get(path)
-        return is_written_by_us and (was is None or was.size == 0)
+        return self.after is not None and path in self.after.outputs and (was is None or was.size == 0)
 
     def _is_the_same_database(self, path: str, was: FileRecord, now: FileRecord) -> bool:
         if now.pages is None or was.pages is not None or was.mode != now.mode or was.ignored:
@@ -131,17 +129,9 @@ class Comparison:
 
     def _outdated(self, differences: list[Difference]) -> list[str]:
         reports = self._examiner.interests.reports
-        if not reports or self.after is None or self.after.listing is None:
+        if not reports or self.after is None:
             return []
-        listing, is_report = self.after.listing, glob_matcher(*reports)
-        sources = (
-            listing.files[path]
-            for path, kind in differences
-            if kind != "delete" and path in listing.files and path not in HANDOFF_FILES and not is_report(path)
-            if not self.after.files[path].ignored
-        )
-        newest = max((status.st_mtime_ns for status in sources), default=0)
-        return sorted(path for path, status in listing.named_by(reports).items() if status.st_mtime_ns < newest)
+        return outdated_reports(reports, self.after, self.before, differences, self._given)
 
     def _observed(self) -> list[str]:
         return ["workspace", "ignored files" if self.before.has_ignored else "no ignored files"]
@@ -172,13 +162,6 @@ class _Answers:
         if is_unseen and glob not in self._named:
             raise NotRecordedError(f"which files match `{glob}` was not observed, since git ignores them")
         return sorted(filter(glob_matcher(glob), [*self._snapshot.files, *self._snapshot.others]))
-
-
-def _own_streams() -> Iterator[tuple[int, int]]:
-    for descriptor in (1, 2):
-        with suppress(OSError):
-            status = os.fstat(descriptor)
-            yield status.st_dev, status.st_ino
 
 
 def _without_surprises(path: str, flags: int) -> int:

@@ -1,9 +1,10 @@
 """What the checker's own commands wrote in a workspace. That is not the agent's change, now or in a later check."""
 
 import os
+import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from contractlang.evidence.workspace.records import FileRecord
@@ -15,6 +16,7 @@ from contractlang.recording.jobs import current_jobs, key_of
 from contractlang.recording.objects import Objects
 from contractlang.recording.snapshots import Snapshot
 from contractlang.recording.stored import load_record, save_record
+from contractlang.recording.streams import redirected_files
 from contractlang.recording.tracked import hash_algorithm
 from contractlang.recording.walking import Listing, stamp
 
@@ -27,6 +29,11 @@ class Write:
     left: FileRecord | None
     stamp: str | None
     """Once the file has another stamp, someone else has written it, and it is theirs."""
+    found_ctime: int = 0
+    is_output: bool = False
+    """It was found empty, and the checker printed into it."""
+    is_ours: bool = False
+    """The checker itself wrote it, and no evidence command."""
 
 
 @dataclass(slots=True)
@@ -43,6 +50,7 @@ def undo_own_writes(snapshot: Snapshot, ledger: Path, is_adopted: Callable[[str]
     """Puts the records back to what the commands found, and gives those paths."""
     assert snapshot.listing is not None
     undone = set()
+    snapshot.outputs = redirected_files(snapshot.listing.root)
     for path, write in _read(ledger).writes.items():
         now = snapshot.files.get(path) or snapshot.others.get(path)
         if _is_as_left(write, now, stamp(snapshot.listing.status(path))) and not (is_adopted and is_adopted(path)):
@@ -53,7 +61,15 @@ def undo_own_writes(snapshot: Snapshot, ledger: Path, is_adopted: Callable[[str]
             records.pop(path, None)
             records |= {path: write.found} if write.found else {}
             undone.add(path)
+            snapshot.ctimes[path] = write.found_ctime
+            snapshot.outputs |= {path} if write.is_output else set()
     return undone
+
+
+def as_found(snapshot: Snapshot, undone: Collection[str]) -> dict[str, FileRecord | None]:
+    """What the files that the checker has written would be without that."""
+    found = {path: snapshot.files.get(path) for path in undone}
+    return found | dict.fromkeys(snapshot.outputs)
 
 
 class Watch:
@@ -69,7 +85,7 @@ class Watch:
 
     @collector_paused()
     def note_writes(self) -> list[str]:
-        """Tells every job in this workspace. Gives the files that were there, are not ignored, and were altered."""
+        """Tells every job in this workspace. Gives the files that count, and that this or an earlier check altered."""
         before = self._listing
         after = Listing(before.root, before.rules, before.avoided)
         after.add(before.files.keys() - after.files.keys())
@@ -88,15 +104,18 @@ class Watch:
                 found = found._replace(size=self._statuses[path].st_size)
             ignored = found.ignored if found else before.rules.ignores(path)
             left = now and self._examiner.examine(path, now, ignored, path in after.with_logs)
-            writes[path] = Write(found, left, stamp(now))
+            writes[path] = Write(found, left, stamp(now), _ctime(self._statuses.get(path)))
         if writes:
             stamps = {path: stamp(self._statuses.get(path)) for path in writes}
             for ledger in {self._ledger, *_ledgers_of(before.root)}:
                 _add(ledger, writes, stamps)
+        earlier = _read(self._ledger).writes.items()
+        standing = {path: each for path, each in earlier if _is_as_left(each, each.left, stamp(statuses.get(path)))}
         return sorted(
             path
-            for path, each in writes.items()
-            if each.found and not (each.found.ignored or each.found.is_like(each.left))
+            for path, each in (writes | standing).items()
+            if each.found and not each.found.is_like(each.left) and (each.left is None) == (path not in statuses)
+            if not (each.is_ours or (each.found.ignored and before.rules.hides(path)))
         )
 
 
@@ -105,18 +124,43 @@ def writing(root: Path, file: Path | None) -> Iterator[None]:
     """For a report that the block writes, which may lie in the workspace."""
     place = Path(os.path.realpath(file or root))
     is_inside = place != root and place.is_relative_to(root)
-    path = place.relative_to(root).as_posix() if is_inside else ""
-    examiner = Examiner(root, Objects(root, hash_algorithm(root) if is_inside else "sha1"), Interests(), keeps=False)
+    with _noting(root, [place.relative_to(root).as_posix()] if is_inside else [], is_printed=False):
+        yield
 
-    def look() -> tuple[FileRecord | None, str | None]:
-        status = place.lstat() if is_inside and place.is_file() else None
-        return status and examiner.examine(path, status, ignored=False), stamp(status)
 
-    found, found_stamp = look()
-    yield
-    left, left_stamp = look()
-    for ledger in _ledgers_of(root) if left_stamp != found_stamp else ():
-        _add(ledger, {path: Write(found, left, left_stamp)}, {path: found_stamp})
+@contextmanager
+def printing(root: Path) -> Iterator[None]:
+    """For a whole command, whose output the shell may have sent to a file in the workspace."""
+    with _noting(root, redirected_files(root), is_printed=True):
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                sys.stdout.flush()
+
+
+@contextmanager
+def _noting(root: Path, paths: Collection[str], is_printed: bool) -> Iterator[None]:
+    examiner = Examiner(root, Objects(root, hash_algorithm(root) if paths else "sha1"), Interests(), keeps=False)
+
+    def look(path: str) -> tuple[FileRecord | None, os.stat_result | None]:
+        status = (root / path).lstat() if (root / path).is_file() else None
+        return status and examiner.examine(path, status, ignored=False), status
+
+    earlier = {path: look(path) for path in paths}
+    try:
+        yield
+    finally:
+        for path, (found, was) in earlier.items():
+            left, now = look(path)
+            is_output = is_printed and found is not None and found.size == 0
+            write = Write(found, left, stamp(now), _ctime(was), is_output, is_ours=True)
+            for ledger in _ledgers_of(root) if is_output or stamp(now) != stamp(was) else ():
+                _add(ledger, {path: write}, {path: stamp(was)})
+
+
+def _ctime(status: os.stat_result | None) -> int:
+    return status.st_ctime_ns if status else 0
 
 
 def _ledgers_of(root: Path) -> Collection[Path]:
@@ -127,9 +171,9 @@ def _add(path: Path, writes: dict[str, Write], stamps: dict[str, str | None]) ->
     ledger = _read(path)
     for file, write in writes.items():
         earlier = ledger.writes.pop(file, None)
-        found = earlier.found if earlier and _is_as_left(earlier, write.found, stamps[file]) else write.found
-        if found != write.left and not (found and found.is_like(write.left)):
-            ledger.writes[file] = Write(found, write.left, write.stamp)
+        first = earlier if earlier and _is_as_left(earlier, write.found, stamps[file]) else write
+        if first.found or write.left:
+            ledger.writes[file] = replace(first, left=write.left, stamp=write.stamp)
     with suppress(OSError):  # At worst, a later check counts these files as changes.
         save_record(path, ledger)
 

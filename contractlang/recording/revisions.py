@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from contractlang.evidence.workspace.changes import HANDOFF_FILES
@@ -86,8 +86,13 @@ def working_tree(base: Snapshot, examiner: Examiner, avoided: Collection[str]) -
     return snapshot, tracked
 
 
-def git_state(examiner: Examiner, since: str | None, avoided: Collection[str], excused: Collection[str]) -> GitState:
-    """`since` is the commit of the start. Changes to `excused` paths, and a handoff, do not make it dirty."""
+def git_state(
+    examiner: Examiner, since: str | None, avoided: Collection[str], excused: Mapping[str, FileRecord | None]
+) -> GitState:
+    """`since` is the commit of the start. A handoff does not make it dirty.
+
+    Nor does a file in `excused`, if it was as committed until the checker wrote it.
+    """
     root = examiner.root
     head = git.find_commit(root, "HEAD")
     committed = snapshot_at(root, head)
@@ -97,7 +102,10 @@ def git_state(examiner: Examiner, since: str | None, avoided: Collection[str], e
     indexed = {path: record.id for path, record in committed.files.items() if record.mode != "special"}
     own = {path: id for path, id in tracked.ids.items() if repository_of(path, tracked.heads, root) in (root, None)}
     is_staged = not own.items() <= indexed.items() or not indexed.keys() <= tracked.ids.keys()
-    is_dirty = is_staged or bool(changed - {*excused, *HANDOFF_FILES})
+    for path, found in excused.items():
+        if found.is_like(committed.files.get(path)) if found else path not in committed.files:
+            changed.discard(path)
+    is_dirty = is_staged or bool(changed - {*HANDOFF_FILES})
     branch = git.git_text(root, "symbolic-ref", "--quiet", "--short", "HEAD") or None
     return GitState(branch, head, is_dirty, _commits(root, since, head) if head else [])
 

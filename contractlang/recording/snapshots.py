@@ -17,7 +17,7 @@ from contractlang.recording.tracked import Tracked, committed_files, outside_rul
 from contractlang.recording.walking import Listing
 
 _SECOND = 10**9
-_CLOCK_TICK = _SECOND // 50
+CLOCK_TICK = _SECOND // 50
 
 
 @dataclass(slots=True)
@@ -32,6 +32,10 @@ class Snapshot:
     has_ignored: bool = True
     listing: Listing | None = None
     """If it was taken just now."""
+    outputs: set[str] = field(default_factory=set)
+    """The files that the shell made for what the checker prints, now or earlier."""
+    ctimes: dict[str, int] = field(default_factory=dict)
+    """Of the files that the checker has written, from before it did."""
 
 
 @dataclass(slots=True)
@@ -136,7 +140,7 @@ def _watermark(statuses: Collection[os.stat_result], began: int) -> int:
     """Below the file system's present, also where its clock is coarse or lags behind this machine's."""
     newest = max((status.st_ctime_ns for status in statuses), default=0)
     is_coarse = newest % (_SECOND // 100) == 0
-    return min(newest, began - (2 * _SECOND if is_coarse else _CLOCK_TICK))
+    return min(newest, began - (2 * _SECOND if is_coarse else CLOCK_TICK))
 
 
 def repository_of(path: str, commits: Mapping[str, str], root: Path) -> Path | None:

@@ -378,9 +378,8 @@ def test_without_a_start(workspace):
 @pytest.mark.parametrize("arguments", [(), ("--base", "main")])
 def test_a_submodule_in_an_ignored_build_folder(workspace, large, arguments):
     workspace()
-    sh(
-        "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -qf ../lib build/lib; git commit -qm lib"
-    )
+    sh("git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add -f ../lib build/lib")
+    sh("git commit -qm lib")
     start()
     sh(FIX)
     assert breaches(check(*arguments)) == {}
@@ -395,3 +394,55 @@ def test_a_new_environment_that_ignores_itself(workspace, arguments):
     sh(f"{FIX}; for each in .venv docs; do mkdir $each; echo '*' > $each/.gitignore; done; touch .venv/python")
     sh("echo '*' > venv/.gitignore; echo more >> venv/notes")
     assert breaches(check(*arguments)) == {"docs/.gitignore": "created", "venv/notes": "edited"}
+
+
+CONTRACT = f"{sys.executable} -m contractlang"
+
+
+def test_output_that_is_sent_to_the_workspace_is_no_change(workspace):
+    workspace(TIMEOUT + "given { require not git.dirty } outcome { require not git.dirty }")
+    sh(f"{CONTRACT} start job.contract > brief.md 2> notes; {FIX}; git commit -qam fix")
+    sh(f"{CONTRACT} check job.contract > report.txt; {CONTRACT} check job.contract >> report.txt")
+    report = check()
+    assert (report["verdict"], report["warnings"], check("--base", "main~")["operation"]) == ("accepted", [], "held")
+    sh(f"echo mine >> brief.md; {CONTRACT} check job.contract > README.md || true")
+    assert breaches(check()) == {"brief.md": "edited", "README.md": "edited"}
+
+
+def test_what_a_command_rewrites_does_not_clean_the_agents_work(workspace):
+    workspace(TIMEOUT.replace("grep -q", "echo >> src/app.py; grep -q") + 'outcome { require "clean": not git.dirty }')
+    start()
+    sh(FIX)
+    assert [results(check())["clean"] for _ in range(2)] == ["broken", "broken"]
+
+
+def test_every_check_names_what_commands_destroyed(workspace):
+    workspace(TIMEOUT.replace("grep -q", "if [ -e src/go ]; then rm -f .env; fi; grep -q"), {".env": "A=1"})
+    start()
+    sh(f"{FIX}; touch src/go")
+    for _ in range(2):
+        assert check()["warnings"] == ["evidence commands changed `.env`; that is not counted as the agent's work"]
+
+
+REPORTED = 'contract t unit "Test." evidence { suite = tests from "r.xml" } accept { require suite.ok }'
+
+
+@pytest.mark.parametrize(
+    "step", ["git stash -q", "mv README.md src", "rm src/old.py", "git rm -qr docs", "cp -p ../app src/app.py"]
+)
+def test_a_report_is_outdated_by_any_later_step(workspace, step):
+    workspace(REPORTED, {"src/old.py": "1", "docs/a": "1", "../r.xml": REPORT, "../app": "1"})
+    start()
+    sh(f"{FIX}; cp ../r.xml .; sleep 0.05; {step}")
+    assert "older than a changed file" in str(check())
+
+
+def test_a_report_is_not_outdated_by_what_is_no_work(workspace):
+    evidence = 'made = run "touch README.md; echo >> src/app.py; date > log" suite ='
+    workspace(
+        REPORTED.replace("suite =", evidence).replace("suite.ok", "made.ok and suite.ok"),
+        {"old": "1", "../r.xml": REPORT},
+    )
+    start()
+    sh(f"{FIX}; rm old; cp ../r.xml .; sleep 0.05; git commit -qam fix; echo 'status: verified' > handoff.yaml")
+    assert [check()["verdict"] for _ in range(3)] == ["accepted"] * 3
