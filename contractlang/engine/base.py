@@ -33,6 +33,7 @@ from contractlang.recording.revisions import git_state, merge_base, snapshot_at,
 from contractlang.recording.snapshots import repository_of
 from contractlang.recording.store import own_folders
 from contractlang.recording.tracked import hash_algorithm
+from contractlang.recording.turns import turn_in
 
 
 def check_base(
@@ -42,6 +43,7 @@ def check_base(
     root = workspace_root(contract_place(contract))
     if git.repository_above(root) is None:
         raise ContractError(f"{contract}: is not in a git repository, which `--base` needs")
+    cleanup.enter_context(turn_in(root))
     base = merge_base(root, revision)
     program, is_pinned = _contract_at(contract, root, revision)
     given = bind_params(program, {}, settings.params, contract).given

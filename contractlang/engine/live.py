@@ -41,6 +41,7 @@ from contractlang.recording.revisions import git_state
 from contractlang.recording.snapshots import take_later
 from contractlang.recording.start_records import StartRecord, load_start, start_from
 from contractlang.recording.store import own_folders
+from contractlang.recording.turns import turn_in
 
 _SIDES: tuple[Side, Side] = ("before", "after")
 
@@ -73,6 +74,11 @@ class Sighting(NamedTuple):
 
 def check_job(job: Job, settings: Settings, account: Account, execute: bool = True) -> Checked:
     """The pinned contract judges, and is `evaluator.program` of the result. The job's folder becomes a recorded run."""
+    with turn_in(Path(job.root)):
+        return _check_job(job, settings, account, execute)
+
+
+def _check_job(job: Job, settings: Settings, account: Account, execute: bool) -> Checked:
     program = pinned_program(job)
     if bind_params(program, job.given(), settings.params, job.contract).variables != _variables(program, job):
         raise ContractError("the parameters were fixed when the job started", help="to change them, start it again")

@@ -34,6 +34,7 @@ from contractlang.recording.start_records import record_of, save_start
 from contractlang.recording.store import new_run_folder, own_folders
 from contractlang.recording.streams import redirected_files
 from contractlang.recording.tracked import hash_algorithm
+from contractlang.recording.turns import turn_in
 from contractlang.verdict.deciding import IDLE_WARNING
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.findings import find
@@ -56,7 +57,7 @@ def start_job(program: Program, params: Mapping[str, Any], out: Path | None = No
     bound = bind_params(program, {}, params, program.path)
     place = contract_place(program.path)
     root, began = workspace_root(place), datetime.now(UTC)
-    with new_run_folder(program.name, began, out) as folder:
+    with turn_in(root), new_run_folder(program.name, began, out) as folder:
         examiner = Examiner(root, Objects(folder, hash_algorithm(root)), interests_of(program, bound.given))
         avoided, own_paths = own_folders(folder), paths_in(root, program)
         start, committed = take_start(examiner, avoided, own_paths)

@@ -446,3 +446,22 @@ def test_a_report_is_not_outdated_by_what_is_no_work(workspace):
     start()
     sh(f"{FIX}; rm old; cp ../r.xml .; sleep 0.05; git commit -qam fix; echo 'status: verified' > handoff.yaml")
     assert [check()["verdict"] for _ in range(3)] == ["accepted"] * 3
+
+
+def test_checks_at_once_take_turns(workspace):
+    workspace(TIMEOUT.replace("grep -q", "date +%N > log.txt; sleep 0.5; grep -q"))
+    start("--no-execute")
+    sh(FIX)
+    with subprocess.Popen([*CONTRACT.split(), "check", "job.contract"], stdout=subprocess.DEVNULL) as other:
+        while not Path("log.txt").exists() and other.poll() is None:
+            time.sleep(0.01)
+        assert breaches(check()) == {}
+    assert (other.returncode, breaches(check())) == (0, {})
+
+
+def test_an_evidence_command_may_be_a_check(workspace):
+    outer = TIMEOUT.replace('grep -q 1800 src/app.py"', f'{CONTRACT} check inner.contract --base main" within 1m')
+    workspace(outer, {"inner.contract": TIMEOUT})
+    start("--no-execute")
+    sh(FIX)
+    assert check()["verdict"] == "accepted"
