@@ -38,12 +38,12 @@ def decide_completion(
             return Completion("unestablished", reason)
         reason = _reservation(findings, handoff)
         return Completion("qualified" if reason else "verified", reason)
-    clauses = (
+    clauses = [
         (checks[place], finding.result)
         for place, finding in findings.items()
         if finding.section in ("outcome", "accept") and isinstance(checks[place].rule, Clause)
-    )
-    return Completion("partial" if any(idle.is_surpassed(*clause) for clause in clauses) else "recoverable")
+    ]
+    return Completion("partial" if idle.is_surpassed_by(clauses) else "recoverable")
 
 
 class _Triggers:

@@ -14,15 +14,24 @@ from contractlang.verdict.no_evidence import NoEvidence
 
 
 class IdleRun:
+    """Commands are asked last, since without a `start` one needs a copy of the whole starting state."""
+
     def __init__(self, real: Evaluator) -> None:
         self._real = real
         has_start = real.evidence.has_starting_state()
         self._idle = Evaluator(real.program, _NothingDone(real.evidence), real.given) if has_start else None
+        has_commands = has_start and any(source.command is not None for source in real.program.sources.values())
+        self._glance = Evaluator(real.program, _NothingRun(real.evidence), real.given) if has_commands else None
 
     def meets(self, criteria: Sequence[Check]) -> bool:
-        return bool(criteria) and all(map(self._holds, criteria))
+        return bool(criteria) and not any(map(self._plainly_fails, criteria)) and all(map(self._holds, criteria))
 
-    def is_surpassed(self, check: Check, result: str) -> bool:
+    def is_surpassed_by(self, clauses: Sequence[tuple[Check, str]]) -> bool:
+        """Each comes with its result in the real run."""
+        is_plain = any(result == "held" and self._plainly_fails(check) for check, result in clauses)
+        return is_plain or any(self._is_surpassed(*clause) for clause in clauses)
+
+    def _is_surpassed(self, check: Check, result: str) -> bool:
         """Whether the clause, or an item of its `every`, holds in the real run and not in this one."""
         assert isinstance(check.rule, Clause)
         if result == "held":
@@ -35,6 +44,14 @@ class IdleRun:
             if item not in before:
                 return True
         return False
+
+    def _plainly_fails(self, check: Check) -> bool:
+        if self._glance is None:
+            return False
+        if isinstance(check.rule, Clause):
+            return self._glance.truth(check.rule.condition, mode_of(check.section)) is False
+        assert isinstance(check.rule, EvidenceIsSound)
+        return self._real.program.sources[check.rule.source].command is None and not self._holds(check)
 
     def _holds(self, check: Check) -> bool:
         if self._idle is None:
@@ -70,3 +87,8 @@ class _NothingDone(NoEvidence):
 
     def leftovers(self) -> list[Leftover]:
         return []
+
+
+class _NothingRun(_NothingDone):
+    def read(self, request: Request, side: Side) -> Reading:
+        return super().read(request, side) if request.command is None else Reading(Unknown("it was not run"))

@@ -98,3 +98,18 @@ def test_a_base_that_cannot_serve(workspace, setup, revision, cause):
     sh(setup)
     result = cli("check", "job.contract", f"--base={revision}")
     assert (result.code, cause in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("clauses", "work", "completion", "runs"),
+    [
+        ('require fixed.ok require changed("src/**")', FIX, "verified", 1),
+        ('require fixed.ok and changed("src/**")', FIX, "verified", 1),
+        ('require not fixed.ok require changed("src/**") require fixed.ok', "touch src/new", "partial", 1),
+        ("require fixed.ok", FIX, "verified", 2),
+    ],
+)
+def test_the_commit_is_copied_only_if_a_command_must_run_there(workspace, tmp_path, clauses, work, completion, runs):
+    workspace(TIMEOUT.replace('require "fixed": fixed.ok', clauses).replace("grep", f"echo >> {tmp_path}/ran; grep"))
+    sh(work)
+    assert (check("--base", "main")["completion"], len((tmp_path / "ran").read_text())) == (completion, runs)
