@@ -11,7 +11,7 @@ from contractlang.engine.run_evidence import RunEvidence
 from contractlang.engine.runs import Pin, Run
 from contractlang.engine.sources import library_file
 from contractlang.judging.settings import JudgeSettings
-from contractlang.model.checks import OPERATION_SECTIONS, SECTIONS, Program
+from contractlang.model.checks import SECTIONS, Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import INTERVENTION_KINDS
 from contractlang.model.protocols import Judge
@@ -20,6 +20,7 @@ from contractlang.model.suggest import did_you_mean
 from contractlang.patterns.secrets import mask_secrets
 from contractlang.recording.git import repository_above
 from contractlang.recording.jobs import contract_place
+from contractlang.reports.summary import skip_hint
 from contractlang.verdict.deciding import judge_run
 from contractlang.verdict.evaluator import Evaluator
 
@@ -74,12 +75,7 @@ def check_run(program: Program, run: Run, settings: Settings) -> Checked:
 def with_remarks(checked: Checked, warnings: Sequence[str]) -> Checked:
     """For a live check: more warnings, and the `--skip` to use if only a transcript is lacking."""
     report = checked.report
-    unknown = [each for each in report.findings if (each.level, each.result) == ("require", "unknown")]
-    sections = dict.fromkeys(each.section for each in unknown if "transcript" in each.message)
-    lacks_only_that = all(each.section in sections and each.section in OPERATION_SECTIONS for each in unknown)
-    steps = report.next_steps
-    if report.verdict == "undecided" and sections and lacks_only_that and "transcript" not in report.observed:
-        steps += (f"to judge without a transcript, add `--skip {','.join([*report.skipped, *sections])}`",)
+    steps = (*report.next_steps, *filter(None, [skip_hint(report)]))
     warnings = (*report.warnings, *map(mask_secrets, warnings))
     return checked._replace(report=replace(report, warnings=warnings, next_steps=steps))
 

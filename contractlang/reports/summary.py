@@ -16,6 +16,7 @@ _MEANINGS = {
     "recoverable": "nothing was achieved",
     "unestablished": "the evidence does not settle it",
 }
+_SUPPLY = "supply the evidence that the unknown checks need, then check again"
 _ADVICE = {
     "escalate": "have a person decide how to go on",
     "blocked": "remove what blocks the job, then run it again",
@@ -58,7 +59,7 @@ def headline(report: Report, program: Program) -> str:
 def next_steps(report: Report, program: Program) -> list[str]:
     """What follows from the verdict, and then the report's own steps."""
     if report.verdict == "undecided":
-        return list(report.next_steps) or [_way_to_decide(report)]
+        return list(report.next_steps) or [skip_hint(report) or _SUPPLY]
     steps = []
     if report.verdict == "rejected":
         if report.operation == "broken":
@@ -79,12 +80,13 @@ def coverage(report: Report) -> str:
     return f"Checks: {tally or 'none'}. Observed: {', '.join(report.observed) or 'nothing'}.{skipped}"
 
 
-def _way_to_decide(report: Report) -> str:
+def skip_hint(report: Report) -> str | None:
     """A pull request usually comes without a transcript. Skipping is offered only where it spares every criterion."""
     unknown = _required(report, SECTIONS, "unknown")
     lacks_only_a_transcript = unknown and all("a transcript" in (finding.help or "") for finding in unknown)
-    if not lacks_only_a_transcript or "transcript" in report.observed or report.completion == "unestablished":
-        return "supply the evidence that the unknown checks need, then check again"
+    is_settled = report.verdict == "undecided" and report.completion != "unestablished"
+    if not (lacks_only_a_transcript and is_settled) or "transcript" in report.observed:
+        return None
     sections = ",".join(dict.fromkeys([*report.skipped, *(finding.section for finding in unknown)]))
     return f"supply the transcript, or leave out what needs it with `--skip {sections}`"
 

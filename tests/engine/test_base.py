@@ -80,7 +80,8 @@ def test_a_table_that_no_commit_holds_has_no_past(workspace, source):
 def test_the_skip_to_use_is_printed(workspace):
     workspace(TIMEOUT + 'use "std/git-safety" budget { calls 5 }')
     sh(FIX)
-    assert check("--base", "main")["next_steps"] == ["to judge without a transcript, add `--skip authority,budget`"]
+    [step] = check("--base", "main")["next_steps"]
+    assert step.endswith("`--skip authority,budget`")
     assert check("--base", "main", "--skip", "authority,budget")["verdict"] == "accepted"
 
 
