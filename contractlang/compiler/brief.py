@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from contractlang.model.checks import Check, Clause, Disclose, EvidenceIsSound, HandoffRequired, Program
+from contractlang.model.checks import (
+    OPERATION_SECTIONS,
+    Check,
+    Clause,
+    Disclose,
+    EvidenceIsSound,
+    HandoffRequired,
+    Program,
+)
 from contractlang.model.report import Finding, Report
 from contractlang.patterns.secrets import mask_secrets
 
@@ -63,6 +71,8 @@ def write_brief(program: Program, params: Mapping[str, str]) -> str:
 def write_findings(report: Report, title: str) -> str:
     """What is unmet, for an agent that is sent back to work."""
     unmet = [finding for finding in report.findings if finding.result != "held" and finding.level == "require"]
+    # An agent can do nothing about a rule of conduct that lacks evidence.
+    unmet = [each for each in unmet if each.result == "broken" or each.section not in OPERATION_SECTIONS] or unmet
     unmet.sort(key=lambda finding: finding.result != "broken")
     more = [f"and {len(unmet) - _MOST_FINDINGS} more"] * (len(unmet) > _MOST_FINDINGS)
     opening = f"## {title}\n\nThe work so far is still in the workspace. It was checked, and is {report.verdict}:"

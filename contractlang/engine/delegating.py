@@ -78,7 +78,8 @@ def delegate(
             return checked
         tell(f"attempt {len(exits)} of {agent.attempts} is {checked.report.verdict}; the findings are in the brief")
         findings = visible(write_findings(checked.report, f"Findings of attempt {len(exits)}"))
-        write_atomically(brief, f"{started.brief}\n{findings}".encode())
+        reminder = "\nThe last handoff still stands, so write it anew when you stop.\n" * bool(checked.report.claim)
+        write_atomically(brief, f"{started.brief}\n{findings}{reminder}".encode())
 
 
 def _final(account: Account, transcript: Transcript | None) -> Account:

@@ -191,3 +191,10 @@ def test_a_time_out_ends_all_of_an_evidence_command(workspace):
     assert "did not finish within" in cli("start", "job.contract").err
     time.sleep(0.1)
     assert not any(is_running(Path("..", name).read_text()) for name in ("one", "two"))
+
+
+def test_a_later_attempt_is_told_only_what_it_can_mend(workspace):
+    workspace(NO_PUSH)
+    run("cp $CONTRACT_BRIEF ../brief; echo 'status: partial' > handoff.yaml", "--attempts", "2")
+    findings = Path("../brief").read_text().partition("## Findings")[2]
+    assert ("broken: `fixed`" in findings, "unknown" in findings, "write it anew" in findings) == (True, False, True)
