@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from contractlang.model.checks import Program
 from contractlang.model.folders import cache_folder
 from contractlang.model.report import Report
+from contractlang.recording.atomic import write_atomically
 
 _FORMAT = 1
 
@@ -33,11 +34,8 @@ def save_last_report(contract: str, program: Program, report: Report) -> None:
     """A verdict does not depend on this, so a failure to write is let pass."""
     path = last_report_path(contract)
     last = LastReport(datetime.now(UTC).isoformat(timespec="seconds"), program.files, program.path, report.to_dict())
-    draft = path.with_suffix(f".{os.getpid()}")
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps({"format": _FORMAT, **last._asdict()}), encoding="utf-8")
-        draft.replace(path)
+        write_atomically(path, json.dumps({"format": _FORMAT, **last._asdict()}).encode(), durable=False)
 
 
 def read_last_report(contract: str) -> LastReport | None:

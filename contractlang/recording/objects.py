@@ -45,6 +45,9 @@ class Objects:
                 copy.flush()
                 id = self.id_of_file(copy)
             draft.replace(self.folder / id)
+        except OSError as error:
+            error.filename = error.filename or str(self.folder)
+            raise
         finally:
             draft.unlink(missing_ok=True)
         self._sound.add(id)
