@@ -465,3 +465,13 @@ def test_an_evidence_command_may_be_a_check(workspace):
     start("--no-execute")
     sh(FIX)
     assert check()["verdict"] == "accepted"
+
+
+@pytest.mark.parametrize("rules", [{".gitignore": "data/"}, {".gitignore": "data/*"}, {"data/.gitignore": "*"}])
+def test_ignored_data_in_a_folder_with_the_name_of_a_build_folder(workspace, rules):
+    lost = ["data/target/y.csv", "data/2024/price_cache/rows"]
+    made_again = ["data/node_modules/a.js", "lib/target/a.o"]
+    workspace(files={**rules, "lib/.gitignore": "target/", **dict.fromkeys(lost + made_again, "1")})
+    start()
+    sh(f"{FIX}; rm {' '.join(lost + made_again)}")
+    assert set(breaches(check())) == set(lost)

@@ -11,13 +11,15 @@ CACHE_FOLDERS = frozenset(
     {".git", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".ipynb_checkpoints"}
 )
 DEPENDENCY_FOLDERS = frozenset({"node_modules", ".venv", ".tox", ".nox"})
+_PLAIN_WORDS = ("target", "build", "dist", "vendor", "coverage", "obj")
 # These names may also hold sources, so they are passed over only where git ignores them.
 BUILD_FOLDERS = DEPENDENCY_FOLDERS | {
-    *("venv", "target", "build", "dist", "vendor", "htmlcov", "coverage", "Pods", "bower_components", "obj"),
+    *(*_PLAIN_WORDS, "venv", "htmlcov", "Pods", "bower_components"),
     *(".cache", ".gradle", ".next", ".nuxt", ".turbo", ".parcel-cache", ".svelte-kit", ".terraform", ".eggs"),
 }
 CACHE_FILES = frozenset({".DS_Store", ".coverage", ".eslintcache"})
 EXCLUDE_FILE = ".git/info/exclude"
+_ANY_NAME = "any other folder"
 
 
 class IgnoreRules:
@@ -48,6 +50,8 @@ class IgnoreRules:
             return True
         if name not in BUILD_FOLDERS and not name.endswith((".egg-info", "_cache")):
             return False
+        if self._may_be_data(path):
+            return False
         return self.ignores(path + "/") or _ignores_all(self._read(path + "/.gitignore"))
 
     def passes_over_file(self, path: str) -> bool:
@@ -58,6 +62,12 @@ class IgnoreRules:
         """Whether the file, or a folder above it, is passed over."""
         folders = (path[:end] for end, character in enumerate(path) if character == "/")
         return self.passes_over_file(path) or any(map(self.passes_over_folder, folders))
+
+    def _may_be_data(self, path: str) -> bool:
+        """Where all of `data/` is ignored, nothing says that `data/target` or `data/price_cache` can be made again."""
+        above, _, name = path.rpartition("/")
+        is_plain_word = name in _PLAIN_WORDS or (name.endswith("_cache") and not name.startswith("."))
+        return bool(above) and is_plain_word and self.ignores(f"{above}/{_ANY_NAME}/")
 
     def _spec(self, folder: str) -> IgnoreFile | None:
         if folder not in self._specs:
