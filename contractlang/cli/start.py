@@ -27,7 +27,7 @@ def command(file: ContractFile, params: SetParams = None, out: Out = None, no_ex
     from contractlang.engine.starting import start_job
 
     with printing_beside(file):
-        started = start_job(load_checks(file), settings_from(params).params, out, not no_execute)
+        started = start_job(load_checks(file), settings_from(params).params, out, not no_execute, is_by_hand=True)
         if not started.is_blocked:
             emit(started.brief)
         show_start(started)

@@ -85,7 +85,10 @@ def _check_job(job: Job, settings: Settings, account: Account, execute: bool) ->
     seen = look_at(job, program, account.files)
     workspace, objects = seen.comparison.workspace(seen.differences), seen.examiner.objects
     run = Run(str(job.root), RunFacts(params=job.given()), workspace=workspace, pinned=True, folder=job.folder)
-    run.own_paths, run.warnings = tuple(job.own_paths), account.warnings
+    run.own_paths, run.warnings = (
+        tuple(job.own_paths),
+        (*seen.start.warnings, *_lost_repositories(seen), *account.warnings),
+    )
     # These are read before any command runs, and once, since a log may still be growing.
     logged = account.transcript(program.reads_outputs) if account.transcript else None
     transcript = with_the_guards_record(job, program, logged)
@@ -158,6 +161,12 @@ def _repeated_handoffs(job: Job, comparison: Comparison, differences: Sequence[D
     statuses = ((name, comparison.after.listing.files.get(name)) for name in HANDOFF_FILES if name not in changed)
     rewritten = (name for name, status in statuses if status and min(status.st_mtime, status.st_ctime) > began + 0.001)
     return [Difference(name, "edit") for name in rewritten if name in comparison.before.files]
+
+
+def _lost_repositories(seen: Sighting) -> list[str]:
+    """No rule sees into `.git`, but its loss must not pass in silence."""
+    folders = (f"{folder}.git" for folder in seen.start.commits)
+    return [f"the repository `{path}` is gone" for path in folders if not (seen.examiner.root / path).exists()]
 
 
 def _git_states(job: Job, program: Program, seen: Sighting) -> dict[Side, GitState]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,20 +18,22 @@ from contractlang.engine.run_evidence import RunEvidence
 from contractlang.engine.runs import Run
 from contractlang.model.checks import Program
 from contractlang.model.codec import dump_program
+from contractlang.model.errors import ContractError
 from contractlang.model.report import Finding
 from contractlang.model.values import Unknown
 from contractlang.patterns.secrets import mask_secrets
 from contractlang.recording import git
 from contractlang.recording.atomic import write_atomically
 from contractlang.recording.comparing import Comparison
+from contractlang.recording.end_records import load_end
 from contractlang.recording.examining import Examiner
 from contractlang.recording.executions import Executions
-from contractlang.recording.jobs import BRIEF_FILE, CHECKS_FILE, Job, contract_place, save_job
+from contractlang.recording.jobs import BRIEF_FILE, CHECKS_FILE, Job, contract_place, current_job, save_job
 from contractlang.recording.objects import Objects
 from contractlang.recording.own_writes import LEDGER_FILE, Watch
 from contractlang.recording.revisions import git_state
 from contractlang.recording.snapshots import take_start
-from contractlang.recording.start_records import record_of, save_start
+from contractlang.recording.start_records import StartRecord, load_start, note_trees, record_of, save_start
 from contractlang.recording.store import new_run_folder, own_folders
 from contractlang.recording.streams import redirected_files
 from contractlang.recording.tracked import hash_algorithm
@@ -52,8 +55,13 @@ class Started(NamedTuple):
         return any((finding.level, finding.result) == ("require", "broken") for finding in self.given)
 
 
-def start_job(program: Program, params: Mapping[str, Any], out: Path | None = None, execute: bool = True) -> Started:
-    """The job becomes its contract's current one, also if a `given` is broken. `out` is a folder for its record."""
+def start_job(
+    program: Program, params: Mapping[str, Any], out: Path | None = None, execute: bool = True, is_by_hand: bool = False
+) -> Started:
+    """The job becomes its contract's current one, also if a `given` is broken. `out` is a folder for its record.
+
+    A start that `is_by_hand` may be the agent's own, so reports say if it cut another job short.
+    """
     bound = bind_params(program, {}, params, program.path)
     place = contract_place(program.path)
     root, began = workspace_root(place), datetime.now(UTC)
@@ -66,6 +74,8 @@ def start_job(program: Program, params: Mapping[str, Any], out: Path | None = No
         outputs = dict.fromkeys(redirected_files(root))
         state = git_state(examiner.hashing_only(), commit, avoided, outputs) if wants_git else None
         record = record_of(start, committed, examiner.objects.algorithm, state)
+        note_trees(record, root)
+        record.warnings = _about_the_last_job(place, record) if is_by_hand else []
         record.avoided = sorted(place for place in avoided if Path(place).is_relative_to(root))
         run = Run(str(folder), workspace=Comparison(start.snapshot, None, examiner).workspace(None))
         run.git = {"before": state} if state else {}
@@ -90,7 +100,18 @@ def start_job(program: Program, params: Mapping[str, Any], out: Path | None = No
             texts={program.path: program.files[program.path]} | program.files,
         )
         save_job(job)
-    return Started(job, brief, given, (*warnings, *commands.warnings))
+    return Started(job, brief, given, (*record.warnings, *warnings, *commands.warnings))
+
+
+def _about_the_last_job(contract: str, now: StartRecord) -> list[str]:
+    with suppress(ContractError):
+        if job := current_job(contract):
+            then, end = load_start(job.folder), load_end(job.folder)
+            if (then.commits, then.files) != (now.commits, now.files) and not (end and end.verdict == "accepted"):
+                began = f"{datetime.fromisoformat(job.started).astimezone():%Y-%m-%d %H:%M}"
+                state = f"was {end.verdict}" if end else "was never checked"
+                return [f"this job replaced one of {began} that {state}; what changed in between is not judged"]
+    return []
 
 
 def _look_at_the_start(

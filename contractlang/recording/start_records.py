@@ -7,6 +7,7 @@ from contractlang.evidence.workspace.ignore_rules import IgnoreRules
 from contractlang.evidence.workspace.records import FileRecord
 from contractlang.model.observations import GitState
 from contractlang.recording.executions import StoredExecution
+from contractlang.recording.git import git_text
 from contractlang.recording.snapshots import Snapshot, Start
 from contractlang.recording.stored import load_record, save_record
 from contractlang.recording.tracked import committed_files
@@ -30,6 +31,10 @@ class StartRecord:
     executions: dict[str, StoredExecution]
     avoided: list[str] = field(default_factory=list)
     """The folders of recorded runs that lie in the workspace."""
+    trees: dict[str, str] = field(default_factory=dict)
+    """Of `commits`, if the files are not all listed. A tree outlives a commit that is only reworded or squashed."""
+    warnings: list[str] = field(default_factory=list)
+    """For every report of the job."""
 
 
 def record_of(start: Start, committed: dict[str, FileRecord], algorithm: str, git: GitState | None) -> StartRecord:
@@ -53,9 +58,14 @@ def record_of(start: Start, committed: dict[str, FileRecord], algorithm: str, gi
     )
 
 
+def note_trees(record: StartRecord, root: Path) -> None:
+    for folder, commit in () if record.is_whole else record.commits.items():
+        record.trees[folder] = git_text(root / folder, "rev-parse", "--verify", f"{commit}^{{tree}}")
+
+
 def start_from(record: StartRecord, root: Path) -> Start:
     """Raises `GitError` if it needs a commit that is gone."""
-    files = {} if record.is_whole else committed_files(root, record.commits)
+    files = {} if record.is_whole else committed_files(root, record.commits | record.trees)
     for path, found in record.files.items():
         if found is None:
             files.pop(path, None)

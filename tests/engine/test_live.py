@@ -475,3 +475,30 @@ def test_ignored_data_in_a_folder_with_the_name_of_a_build_folder(workspace, rul
     start()
     sh(f"{FIX}; rm {' '.join(lost + made_again)}")
     assert set(breaches(check())) == set(lost)
+
+
+def test_a_large_job_outlives_the_rewording_of_its_commit(workspace, large):
+    workspace()
+    start()
+    sh(
+        f"git commit -q --amend -m other; git reflog expire --expire=now --all; git gc -q --prune=now; {FIX}; rm README.md"
+    )
+    assert breaches(check()) == {"README.md": "deleted"}
+
+
+def test_the_loss_of_the_repository_is_reported(workspace):
+    workspace()
+    start()
+    sh(f"{FIX}; rm -rf .git")
+    assert check()["warnings"] == ["the repository `.git` is gone"]
+
+
+def test_a_start_that_cuts_a_job_short_is_reported(workspace):
+    workspace()
+    start()
+    assert "replaced" not in start().err
+    sh("rm README.md")
+    assert "that was never checked" in start().err
+    sh(FIX)
+    assert "what changed in between is not judged" in check()["warnings"][0]
+    assert "replaced" not in start().err
