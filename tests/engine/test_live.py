@@ -480,9 +480,8 @@ def test_ignored_data_in_a_folder_with_the_name_of_a_build_folder(workspace, rul
 def test_a_large_job_outlives_the_rewording_of_its_commit(workspace, large):
     workspace()
     start()
-    sh(
-        f"git commit -q --amend -m other; git reflog expire --expire=now --all; git gc -q --prune=now; {FIX}; rm README.md"
-    )
+    sh("git commit -q --amend -m other; git reflog expire --expire=now --all; git gc -q --prune=now")
+    sh(f"{FIX}; rm README.md")
     assert breaches(check()) == {"README.md": "deleted"}
 
 
