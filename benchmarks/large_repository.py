@@ -53,6 +53,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         root, home = Path(scratch, "repository"), Path(scratch, "home")
         os.environ |= {"HOME": str(home), "CONTRACTLANG_HOME": str(home)}
+        # An installed package has its bytecode, so compiling it is no part of the measure.
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         make_repository(root, files)
         rounds: dict[str, list[tuple[float, float]]] = {"git status --ignored": [], "start": [], "check": []}
         for number in range(ROUNDS):
