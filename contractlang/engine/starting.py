@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -104,14 +103,19 @@ def start_job(
 
 
 def _about_the_last_job(contract: str, now: StartRecord) -> list[str]:
-    with suppress(ContractError):
-        if job := current_job(contract):
-            then, end = load_start(job.folder), load_end(job.folder)
-            if (then.commits, then.files) != (now.commits, now.files) and not (end and end.verdict == "accepted"):
-                began = f"{datetime.fromisoformat(job.started).astimezone():%Y-%m-%d %H:%M}"
-                state = f"was {end.verdict}" if end else "was never checked"
-                return [f"this job replaced one of {began} that {state}; what changed in between is not judged"]
-    return []
+    try:
+        if (job := current_job(contract)) is None:
+            return []
+        then, end = load_start(job.folder), load_end(job.folder)
+    except ContractError:
+        return []
+    if end and end.verdict == "accepted":
+        return []
+    if (then.commits, then.files) == (now.commits, now.files):
+        return then.warnings
+    began = f"{datetime.fromisoformat(job.started).astimezone():%Y-%m-%d %H:%M}"
+    state = f"was {end.verdict}" if end else "was never checked"
+    return [f"this job replaced one of {began} that {state}; what changed in between is not judged"]
 
 
 def _look_at_the_start(

@@ -497,7 +497,8 @@ def test_a_start_that_cuts_a_job_short_is_reported(workspace):
     start()
     assert "replaced" not in start().err
     sh("rm README.md")
-    assert "that was never checked" in start().err
+    for _ in range(2):
+        assert "that was never checked" in start().err
     sh(FIX)
     assert "what changed in between is not judged" in check()["warnings"][0]
     assert "replaced" not in start().err
