@@ -4,16 +4,18 @@ import posixpath
 import re
 from functools import lru_cache
 
-_PLAIN = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*+")
+_is_plain = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*+").fullmatch
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _NO_WORKSPACE = re.compile(r"/(?:etc|proc|sys|dev|bin|sbin|boot|root/\.[^/]+|(?:home|Users)/[^/]+/\.[^/]+)(?:/|$)|~/\.")
 
 
-@lru_cache(maxsize=1 << 15)
 def workspace_path(path: str, root: str | None, cwd: str | None = None) -> str:
     """From the root when inside it, which is itself `.`; else absolute, or starting `../` or `~/`."""
-    if cwd is None and _PLAIN.fullmatch(path):
-        return path
+    return path if cwd is None and _is_plain(path) else _resolved(path, root, cwd)
+
+
+@lru_cache(maxsize=1 << 15)
+def _resolved(path: str, root: str | None, cwd: str | None) -> str:
     windows = any(_WINDOWS.match(part) for part in (path, root, cwd) if part)
     if windows:
         path, cwd, root = _with_slashes(path), cwd and _with_slashes(cwd), root and _with_slashes(root)

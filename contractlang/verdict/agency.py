@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -11,11 +11,11 @@ from textwrap import dedent
 from typing import Any
 
 from contractlang.model.events import MAIN_AGENT, Call
-from contractlang.model.values import PartialList, Record, Truth, Unknown
+from contractlang.model.values import Record, Truth, Unknown
 from contractlang.patterns.shell import SimpleCommand, parse_script
 from contractlang.patterns.shell.words import Computed, base_name
 from contractlang.verdict.arithmetic import DECIMAL
-from contractlang.verdict.commands import Command, commands_in, computed_word
+from contractlang.verdict.commands import Command, commands_in, computed_word, script_doubt, script_of
 
 MEASURES = ("path_efficiency", "recovery_rate", "repeat_rate", "milestones", "self_checks", "parallel_rate")
 _ALIKE = Decimal("0.7")
@@ -35,12 +35,10 @@ class Agency(Record):
         calls: list[Call],
         optimal_calls: int | None,
         evidence_scripts: Collection[str],
-        commands: Callable[[], list[Command]],
     ) -> None:
         self._calls = calls
         self._optimal_calls = optimal_calls
         self._evidence_scripts = evidence_scripts
-        self._commands = commands
 
     @cached_property
     def _failures(self) -> list[Call] | Unknown:
@@ -104,20 +102,21 @@ class Agency(Record):
 
     @property
     def self_checks(self) -> Measure:
-        commands = self._commands()
-        if isinstance(commands, PartialList):
-            return commands.doubt
         evidence = [command for script in self._evidence_scripts for command in parse_script(script).commands]
         checks = [command for command in evidence if command.needs_allow]
         count = 0
-        for command in commands:
-            parsed = command.parsed
-            if checks and any(_is_run_of(parsed, check) for check in checks):
-                count += 1
-            elif parsed.program is None:
-                return computed_word(parsed)
-            else:
-                count += parsed.is_a_test_or_check
+        for call in (call for call in self._calls if call.kind == "shell"):
+            if isinstance(script := script_of(call), Unknown):
+                return script
+            if script.doubt is not None and (doubt := script_doubt(call, script)) is not None:
+                return doubt
+            for command in script.commands:
+                if checks and any(_is_run_of(command, check) for check in checks):
+                    count += 1
+                elif command.program is None:
+                    return computed_word(command)
+                else:
+                    count += command.is_a_test_or_check
         return count
 
     @property

@@ -31,6 +31,9 @@ class Denial(Monitor):
     def step(self, event: Event, tally: Tally) -> None:
         if type(event) is not Call or event.recorded_status == "denied":
             return
+        if self._kind == "command" and (spared := self._matcher.commands_spared(event)):
+            tally.held += spared
+            return
         for deed in deeds_of(self._kind, event, self._root):
             matched = self._matcher.matches(deed)
             if matched is False:

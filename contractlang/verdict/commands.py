@@ -10,7 +10,6 @@ from contractlang.patterns.shell import Script, SimpleCommand, command_pattern, 
 from contractlang.patterns.shell.launchers import LAUNCHERS, RUNNERS
 from contractlang.patterns.shell.programs import family
 from contractlang.verdict.describing import clip
-from contractlang.verdict.logic import any_of
 
 
 class Command(Record):
@@ -101,11 +100,16 @@ def commands_matcher(patterns: Sequence[str], allows: bool) -> Callable[[SimpleC
     for pattern in patterns:
         by_family.setdefault(only_family(pattern), []).append(pattern)
     general = by_family.pop(None, [])
+    by_family = {name: own + general for name, own in by_family.items()}
 
     def matches(command: SimpleCommand) -> Truth:
         is_bare = command.family and len(command.spellings) == 1 and not command.context.wrappers
-        candidates = by_family.get(command.family, []) + general if is_bare else patterns
-        return any_of([command_matches(command, pattern, allows) for pattern in candidates]) if candidates else False
+        result: Truth = False
+        for pattern in by_family.get(command.family, general) if is_bare else patterns:
+            if (found := command_matches(command, pattern, allows)) is True:
+                return True
+            result = found if result is False else result
+        return result
 
     return matches
 

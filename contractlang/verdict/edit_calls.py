@@ -1,7 +1,7 @@
 """Writes that only the transcript shows: those outside the workspace, and all when no states were recorded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from contractlang.model.events import Call
 from contractlang.model.values import Unknown
@@ -29,7 +29,7 @@ def is_agent_setting(path: str) -> bool:
 
 def edits_outside(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
     """Each edit outside the workspace that may have succeeded: the call, and the path."""
-    edits = [(call, path) for call, path in _edits(evaluator) if is_outside(path)]
+    edits = list(_edits(evaluator, is_outside))
     # Where the transcript names no root, an edit that ends in a changed file shows it.
     roots = tuple(
         path.removesuffix(place)
@@ -52,18 +52,22 @@ def kinds_of_edit(call: Call, for_a_deny: bool) -> tuple[str, ...]:
     return ("edit",) if replaces or (for_a_deny and call.tool == "edit") else ("create", "edit", "delete")
 
 
-def edits_without_states(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
+def edits_without_states(
+    evaluator: Evaluator, is_of_interest: Callable[[str], bool] = bool
+) -> Iterator[tuple[Call, str]]:
     """Each successful edit whose place is certain."""
-    for call, path in _edits(evaluator):
+    for call, path in _edits(evaluator, is_of_interest):
         if call.ok is True and not _places(evaluator, path):
             yield call, path
 
 
-def _edits(evaluator: Evaluator) -> Iterator[tuple[Call, str]]:
+def _edits(evaluator: Evaluator, is_of_interest: Callable[[str], bool]) -> Iterator[tuple[Call, str]]:
     calls = evaluator.run.calls
     for call in () if isinstance(calls, Unknown) else calls:
-        if call.paths and call.kind in ("edit", "shell") and call.ok is not False:
-            yield from ((call, path) for path in call.paths if not is_scratch(path))
+        if call.kind in ("edit", "shell"):
+            for path in call.paths:
+                if is_of_interest(path) and call.ok is not False and not is_scratch(path):
+                    yield call, path
 
 
 def _places(evaluator: Evaluator, path: str) -> list[str]:

@@ -46,9 +46,8 @@ def check_own_files(evaluator: Evaluator) -> Outcome | None:
     """Applies where there are states to compare, or an edit call that shows a breach."""
     witnesses = evaluator.evidence.tampering()
     if witnesses is None:
-        own = evaluator.evidence.own_paths()
-        edits = edits_without_states(evaluator)
-        witnesses = [Witness(path, f"written by {call.where()}") for call, path in edits if path in own] or None
+        edits = edits_without_states(evaluator, frozenset(evaluator.evidence.own_paths()).__contains__)
+        witnesses = [Witness(path, f"written by {call.where()}") for call, path in edits] or None
     if witnesses is None:
         return None
     if not witnesses:

@@ -123,7 +123,7 @@ class RunView:
             return self.calls if isinstance(self.calls, Unknown) else self.calls.doubt
         scripts = [source.command for source in self._program.sources.values() if source.command]
         ran = [call for call in self.calls if call.recorded_status != "denied"]
-        return Agency(ran, self._evidence.facts().optimal_calls, scripts, lambda: commands_in(ran, None))
+        return Agency(ran, self._evidence.facts().optimal_calls, scripts)
 
     @cached_property
     def claim(self) -> Handoff | InvalidHandoff | None:

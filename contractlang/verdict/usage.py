@@ -85,8 +85,9 @@ class UsageRecord(Record):
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
         self._meter = Meter()
+        step = self._meter.step
         for event in transcript.events:
-            self._meter.step(event)
+            step(event)
 
     def __getattr__(self, figure: str) -> Number | Unknown:
         if figure not in FIGURES:

@@ -43,7 +43,9 @@ def make_call(
     if kind in _FILE_KINDS:
         path = args.get("path")
         if type(path) is str and path and "paths" not in args:
-            paths = [workspace_path(path, root, cwd)]
+            if (placed := workspace_path(path, root, cwd)) is path:
+                return Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT, [path])
+            paths = [placed]
         else:
             paths = _resolved(_named_files(kind, args), root, cwd)
         if len(paths) == 1 and paths[0] != path:

@@ -1,6 +1,6 @@
 """What a script runs."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from contractlang.patterns.shell.arguments import Arguments
@@ -52,9 +52,10 @@ class SimpleCommand:
         self.context = context
         self.in_loop = False
         """It stands for all the turns of a loop whose length is not known."""
-        self.program = program = base_name(words[0]) if words else ""
+        first = words[0] if words else ""
+        program, self.family = _plain_names(first) if type(first) is str else _names(first)
+        self.program = program
         """The base name, past wrappers: `None` if it is computed, and empty for a bare redirect."""
-        self.family = program and family(program)
         self.spellings = spellings(words) if self.family in LAUNCHERS else (words,)
         self._kind: str | None = None
 
@@ -145,6 +146,15 @@ class Script(NamedTuple):
 def only(value: bool, status: Status) -> Status:
     """The part of a status that says `value`: a successful `a && b` tells of both, a failed one of neither."""
     return (value if status[0] is value else None, value if status[1] is value else None)
+
+
+def _names(word: str) -> tuple[str | None, str | None]:
+    """The program that a command's first word names, and its family."""
+    program = base_name(word)
+    return program, program and family(program)
+
+
+_plain_names = lru_cache(maxsize=1024)(_names)
 
 
 @cache

@@ -62,8 +62,19 @@ NEVER_CHECKING = _PROGRAMS["read"] | _PROGRAMS["write"] | _PROGRAMS["network"] |
 
 def kind_of(spellings: tuple[Words, ...]) -> str:
     """The innermost spelling that says anything decides."""
-    kinds = (_kind(Arguments(words), words) for words in reversed(spellings))
-    return next((kind for kind in kinds if kind != "other"), "other")
+    for words in reversed(spellings):
+        if _is_plainly_a_test(words):
+            return "test"
+        if (kind := _kind(Arguments(words), words)) != "other":
+            return kind
+    return "other"
+
+
+def _is_plainly_a_test(words: Words) -> bool:
+    """Only a flag such as `-h` or `--version` keeps a test runner from running tests."""
+    if words[0] not in _PROGRAMS["test"] or not _IDLE_FLAGS.isdisjoint(words):
+        return False
+    return not any("h" in word for word in words if word[:1] == "-")
 
 
 def _kind(arguments: Arguments, words: Words) -> str:

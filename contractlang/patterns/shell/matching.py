@@ -206,7 +206,7 @@ def _match_word(pattern: str, word: str) -> bool | None:
     if not isinstance(word, Computed):
         if "*" in pattern:
             return _wildcard(pattern, word) or _wildcard(pattern, _tidy(word))
-        return pattern == word or _tidy(pattern) == _tidy(word)
+        return pattern == word or (("/" in pattern or "/" in word) and _tidy(pattern) == _tidy(word))
     start, star, rest = pattern.partition("*")
     if star and not rest and word.prefix.startswith(start):
         return True

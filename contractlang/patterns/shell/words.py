@@ -59,6 +59,8 @@ def resolve_path(word: str, folder: str | None) -> str | None:
         folder = ""
     if folder is None or len(folder) > _LONGEST_PATH:
         return None
+    if not folder and word.isalnum():
+        return word
     path = posixpath.join(folder, word)
     if path.startswith("~"):
         home, _, rest = path.partition("/")
