@@ -31,7 +31,7 @@ import csv, sqlite3, sys
 def load(path):
     is_csv = path.endswith(".csv")
     rows = csv.reader(open(path, newline="")) if is_csv else sqlite3.connect(path).execute("select * from customers")
-    return {row[0]: row for row in rows}
+    return {row[0]: tuple(row) for row in rows}
 old, new = map(load, sys.argv[1:])
 print(len([key for key, row in old.items() if new.get(key) != row]) + len(new.keys() - old.keys()))
 """

@@ -1,11 +1,11 @@
 """The rows that differ between two states of a table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress, islice, repeat
-from operator import eq, is_not
+from operator import attrgetter, eq, is_not, itemgetter
 from typing import Any
 
 from contractlang.model.saved_tables import AmbiguousNumber, RecordTable, SheetTable
@@ -121,7 +121,8 @@ def _respelled_cells(updates: list[Update], before: Table, removed: list[Row]) -
 
     found = {}
     for column, among in changed.items():
-        pairs = dict.fromkeys((_text(each.before, column), _text(each.after, column)) for each in among)
+        olds, news = (_texts(list(map(attrgetter(side), among)), column) for side in ("before", "after"))
+        pairs = dict.fromkeys(zip(olds, news, strict=True))
         texts = [(old, new) for old, new in pairs if old is not None and new is not None]
         respelled = respellings(texts, partial(kept, column))
         if isinstance(before, RecordTable):
@@ -129,6 +130,15 @@ def _respelled_cells(updates: list[Update], before: Table, removed: list[Row]) -
         if respelled:
             found[column] = respelled
     return found
+
+
+def _texts(rows: list[Row], column: str) -> Iterable[Cell | None]:
+    """`_text` of each row, in bulk where the rows are alike and the cells are all text."""
+    if len(set(map(type, rows))) == 1 and column in rows[0].columns:
+        cells = list(map(itemgetter(rows[0].columns[column]), rows))
+        if set(map(type, cells)) == {str}:
+            return cells
+    return (_text(row, column) for row in rows)
 
 
 def _text(row: Row, column: str) -> Cell | None:

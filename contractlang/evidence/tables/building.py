@@ -90,12 +90,26 @@ class _Twins:
             rows = list(map(self._lookup.get, keys or batch))
         if len(self._pool) > _POOL_SIZE:
             self._pool.clear()
-        intern = self._pool.setdefault
-        for position in compress(range(len(rows)), list(map(ne, rows, batch))):
-            cells = zip(rows[position] or repeat(None), batch[position], strict=False)
-            rows[position] = self._make_row([old if old == new else intern(new, new) for old, new in cells])
-            self._new_rows.append(rows[position])
+        differs = list(map(ne, rows, batch))
+        made = self._remade(list(compress(rows, differs)), list(compress(batch, differs)))
+        for position, row in zip(compress(range(len(rows)), differs), made, strict=True):
+            rows[position] = row
+        self._new_rows += made
         return rows
+
+    def _remade(self, twins: list[Row | None], fresh: list[tuple[Any, ...]]) -> list[Row]:
+        """Rows with the fresh cells, or their twins' where those are equal. Most columns are equal as a whole."""
+        if not fresh:
+            return []
+        intern, blank = self._pool.setdefault, (None,) * len(fresh[0])
+        known = [twin or blank for twin in twins]
+        columns = (
+            olds
+            if olds == news
+            else [old if old == new else intern(new, new) for old, new in zip(olds, news, strict=True)]
+            for olds, news in zip(zip(*known, strict=True), zip(*fresh, strict=True), strict=True)
+        )
+        return list(map(self._make_row, zip(*columns, strict=True)))
 
     def index(self, table: Table) -> dict[Key, Row]:
         """Where rows were only updated or appended, amending a copy of the other index is much the cheaper way."""
