@@ -46,9 +46,14 @@ def install(agent: Agent, file: ContractFile, on_stop: OnStop = "change", params
     wanted = Installation(file, on_stop, tuple(f"{name}={value}" for name, value in given.items()))
     written, has_changed = settings.install(protocol, program, wanted)
     tell(f"{written}: {file} {'now' if has_changed else 'already'} guards {protocol.title}")
+    if off := settings.switched_off_in(written):
+        tell(f"warning: {off}: hooks are switched off, so the guard will not run until you switch them on")
     for check in program.checks:
         if isinstance(check.rule, Checkpoint) and not check.rule.reply and not protocol.can_ask({}):
-            cause = f"{protocol.title} cannot ask you, so the guard will refuse these calls unless you add `by reply`"
+            when = " when it runs headless" * (agent == "gemini")
+            cause = (
+                f"{protocol.title} cannot ask you{when}, so the guard will refuse these calls unless you add `by reply`"
+            )
             tell(f"warning: {check.path}:{check.line}: {cause}")
     if has_changed and current_job(file):
         tell(f"warning: to the job that was started before, this is a change; begin anew with `contract start {file}`")

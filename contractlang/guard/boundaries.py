@@ -25,8 +25,7 @@ def objections_to_writes(call: Call, cwd: str | None, grounds: Grounds, evaluato
     """Only to certain breaches. The check compares the states, so it will settle what a call leaves open."""
     if call.kind not in ("edit", "shell"):
         return
-    rules = grounds.ignore_rules()
-    writes = writes_of(call, grounds.root, cwd, rules.passes_over_folder)
+    writes = writes_of(call, grounds.root, cwd, lambda: grounds.ignore_rules().passes_over_folder)
     if own := [*_own_files(writes, grounds), *_own_commands(call, grounds)]:
         from contractlang.verdict.findings import OWN_FILES
 
@@ -36,10 +35,9 @@ def objections_to_writes(call: Call, cwd: str | None, grounds: Grounds, evaluato
 
 
 def _against_effects(writes: dict[str, bool], grounds: Grounds, evaluator: Evaluator) -> Iterator[Objection]:
-    from contractlang.evidence.workspace.changes import HANDOFF_FILES
     from contractlang.verdict.effects import Boundary
 
-    work = {path: remains for path, remains in writes.items() if path not in HANDOFF_FILES}
+    work = {path: remains for path, remains in writes.items() if not _is_a_handoff(path)}
     changes = [(path, kind) for path, remains in work.items() if (kind := _kind_of_change(path, remains, grounds))]
     for check in grounds.program.checks if changes else ():
         if not isinstance(check.rule, AllowEffects | DenyEffect):
@@ -75,16 +73,37 @@ def _counts(path: str, kind: str, against_allow: bool, grounds: Grounds) -> bool
 def _own_files(writes: dict[str, bool], grounds: Grounds) -> Iterator[Witness]:
     if not writes:
         return
-    from contractlang.evidence.workspace.tampering import HOOK_SETTINGS
-
-    named = {*grounds.own_paths, *(HOOK_SETTINGS if grounds.job else ())}
     store = [str(grounds.job.folder), os.path.join(state_folder(), "current")] if grounds.job else []
     folders = [os.path.realpath(folder) for folder in store]
     for path, remains in writes.items():
         whole = os.path.join(grounds.root, path)
         in_the_store = any(os.path.commonpath([whole, folder]) in (whole, folder) for folder in folders)
-        if path in named or in_the_store or whole in grounds.program.files or is_agent_setting(path):
+        is_a_contract = path in grounds.own_paths or whole in grounds.program.files
+        if is_a_contract or in_the_store or _holds_hooks(path, grounds):
             yield Witness(path, "would be written" if remains else "would be deleted")
+
+
+def _is_a_handoff(path: str) -> bool:
+    if not path.startswith("handoff."):  # Spares most calls a slow import.
+        return False
+    from contractlang.evidence.workspace.changes import HANDOFF_FILES
+
+    return path in HANDOFF_FILES
+
+
+def _holds_hooks(path: str, grounds: Grounds) -> bool:
+    if is_outside(path):
+        return is_agent_setting(path) or is_agent_setting(f"~/{os.path.relpath(path, _home())}")
+    if not (grounds.job and path.startswith(".")):
+        return False
+    from contractlang.evidence.workspace.tampering import HOOK_SETTINGS
+
+    # Codex has the switch for all its hooks in another file.
+    return path in HOOK_SETTINGS or (path == ".codex/config.toml" and grounds.was_there(".codex/hooks.json"))
+
+
+def _home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def _own_commands(call: Call, grounds: Grounds) -> Iterator[Witness]:

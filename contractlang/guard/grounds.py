@@ -4,9 +4,8 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from contractlang.evidence.workspace.ignore_rules import IgnoreRules, ignore_file_in
 from contractlang.model.checks import Program
 from contractlang.model.events import Transcript
 from contractlang.model.observations import Change, File, Reading, Request, Side
@@ -15,6 +14,9 @@ from contractlang.model.values import Unknown
 from contractlang.recording.jobs import Job
 from contractlang.recording.journals import Journal
 from contractlang.verdict.no_evidence import NoEvidence
+
+if TYPE_CHECKING:
+    from contractlang.evidence.workspace.ignore_rules import IgnoreRules
 
 
 class Grounds(NamedTuple):
@@ -33,7 +35,9 @@ class Grounds(NamedTuple):
             files[path] = os.path.lexists(os.path.join(self.root, path))
         return bool(files.get(path))
 
-    def ignore_rules(self) -> IgnoreRules:
+    def ignore_rules(self) -> "IgnoreRules":
+        from contractlang.evidence.workspace.ignore_rules import IgnoreRules, ignore_file_in
+
         if self.job is None:
             return IgnoreRules(lambda path: ignore_file_in(Path(self.root), path))
         return IgnoreRules(self.journal.facts("ignore files").get)

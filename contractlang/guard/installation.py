@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from contractlang.guard.protocols import Protocol
@@ -52,7 +53,9 @@ def guard_arguments(handler: Any, agent: str) -> list[str] | None:
 def locate(protocol: Protocol, arguments: Sequence[str], cwd: str | None) -> Installation:
     """With the contract's absolute path. The agent may have moved to another folder since it started."""
     given = from_arguments(arguments)
-    starts = (protocol.project_variable and os.environ.get(protocol.project_variable), cwd, os.getcwd())
+    starts = [protocol.project_variable and os.environ.get(protocol.project_variable), cwd]
+    with suppress(FileNotFoundError):  # The agent may have deleted the folder that it is in.
+        starts.append(os.getcwd())
     folders = [folder for start in starts if start for folder in _upwards(start)]
     for folder in folders:
         found = _installed_in(os.path.join(folder, protocol.settings), protocol.name)
@@ -64,7 +67,9 @@ def locate(protocol: Protocol, arguments: Sequence[str], cwd: str | None) -> Ins
         if os.path.isfile(path):
             return given._replace(contract=path)
     advice = f"run `contract hook install {protocol.name} FILE`"
-    raise ContractError(f"{given.contract or 'a contract'} was not found for {cwd or os.getcwd()}", help=advice)
+    raise ContractError(
+        f"{given.contract or 'a contract'} was not found for {cwd or starts[-1] or 'this folder'}", help=advice
+    )
 
 
 def _upwards(folder: str) -> Iterator[str]:

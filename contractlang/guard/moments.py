@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call
@@ -34,6 +35,10 @@ def respond(protocol: Protocol, moment: str, arguments: Sequence[str], payload: 
     with closing(grounds.journal):
         if moment not in ("before", "after") and not is_subagent:
             _note_session(grounds, session, _text(payload, "transcript_path"), is_open=moment != "end")
+        # Only a headless Gemini CLI puts the start's brief before its prompt, and it does so before any call.
+        if moment in ("start", "end") or _text(payload, "prompt").startswith("<hook_context>"):
+            with grounds.journal.locked():
+                grounds.journal.facts("interactive")[session] = moment == "start"
         if moment in ("before", "after"):
             return _on_call(protocol, moment, grounds, payload, cwd)
         if moment == "prompt" and not is_subagent:
@@ -72,7 +77,8 @@ def _on_call(protocol: Protocol, moment: str, grounds: Grounds, payload: Mapping
     name = f"{session} {_text(payload, 'tool_use_id') or likeness(call)}"
     watch = Watch(grounds, session)
     if moment == "before":
-        ruling = watch.before(call, name, cwd, protocol.can_ask(payload))
+        is_interactive = bool(grounds.journal.facts("interactive").get(session))
+        ruling = watch.before(call, name, cwd, protocol.can_ask(payload, is_interactive))
         if ruling.action == "allow":
             return {}  # To say `allow` would skip the agent's own permissions.
         return protocol.ask(call.tool, ruling.reason) if ruling.action == "ask" else protocol.refuse(ruling.reason)
@@ -92,9 +98,17 @@ def _call(payload: Mapping[str, Any], root: str, cwd: str | None) -> Call:
     if tool == "apply_patch" and isinstance(args, dict) and list(args) == ["command"]:
         args = {"input": args["command"]}  # As Codex's log has it.
     call = make_call(0, tool, args if isinstance(args, dict) else UNKNOWN_ARGS, root=root, cwd=cwd)
+    if call.kind != "shell" and (linked := _root_by_a_link(call.paths, root)):
+        call = make_call(0, tool, args if isinstance(args, dict) else UNKNOWN_ARGS, root=linked)
     agent = _text(payload, "agent_type") if payload.get("agent_id") else MAIN_AGENT
     call.agent = "subagent" if payload.get("agent_id") and agent in ("", MAIN_AGENT) else agent
     return call
+
+
+def _root_by_a_link(paths: Sequence[str], root: str) -> str | None:
+    """The workspace may have another name, as all of /tmp has on macOS."""
+    folders = (str(folder) for path in paths if os.path.isabs(path) for folder in (Path(path), *Path(path).parents))
+    return next((folder for folder in folders if os.path.realpath(folder) == root), None)
 
 
 def _text(payload: Mapping[str, Any], name: str) -> str:

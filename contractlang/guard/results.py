@@ -8,6 +8,7 @@ from contractlang.evidence.transcripts import claude_text, codex_results, gemini
 from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import encode, text_of
 from contractlang.evidence.transcripts.options import Options
+from contractlang.guard.protocols import SENT_BACK
 from contractlang.model.events import Call, Event
 
 
@@ -20,8 +21,12 @@ def add_result(agent: str, call: Call, payload: Mapping[str, Any]) -> list[Event
 
 def typed_by_the_person(agent: str, prompt: str) -> str:
     """Notifications and what hooks say reach an agent as prompts too."""
+    if SENT_BACK in prompt:
+        return ""
     if agent == "claude":
         return claude_text.typed_part(prompt)
+    if agent == "gemini":
+        prompt = gemini_results.without_hook_context(prompt)
     is_injected = codex_results.INJECTED.match(prompt) if agent == "codex" else prompt.startswith("System: ")
     return "" if is_injected else prompt
 

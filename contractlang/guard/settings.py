@@ -60,6 +60,17 @@ def uninstall(protocol: Protocol, folder: Path) -> Path | None:
     return None
 
 
+def switched_off_in(file: Path) -> Path | None:
+    """The settings, in this file or beside it, that turn all of the agent's hooks off."""
+    for each in (file, file.with_name("settings.local.json")):
+        with suppress(ContractError, OSError):
+            settings = _read(each)[1]
+            switches = settings.get("hooksConfig")
+            if settings.get("disableAllHooks") is True or (type(switches) is dict and switches.get("enabled") is False):
+                return each
+    return None
+
+
 def _program() -> list[str]:
     """A missing program lets every call through, and a virtual environment may not be active when the agent starts."""
     script, found = Path(sys.executable).with_name("contractlang"), shutil.which("contractlang")
@@ -118,6 +129,8 @@ def _write(file: Path, text: str, settings: dict[str, Any]) -> bool:
         return True
     indent = re.search(r"^[ \t]+", text, re.MULTILINE)
     written = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+    if text and b"\r\n" in file.read_bytes():
+        written = written.replace("\n", "\r\n")
     target = Path(os.path.realpath(file))
     target.parent.mkdir(parents=True, exist_ok=True)
     mode = target.stat().st_mode if target.exists() else None

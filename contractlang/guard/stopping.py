@@ -15,7 +15,7 @@ from contractlang.engine.runs import Parts
 from contractlang.evidence.handoffs import handoff_in_message
 from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.guard.grounds import Grounds
-from contractlang.guard.protocols import Protocol, Reply
+from contractlang.guard.protocols import SENT_BACK, Protocol, Reply
 from contractlang.guard.watching import Watch
 from contractlang.judging.settings import JudgeSettings
 from contractlang.model.checks import OPERATION_SECTIONS, Program
@@ -126,6 +126,6 @@ def _reads_a_database_elsewhere(program: Program) -> bool:
 def _findings(report: Report, returns: int) -> str:
     # The agent can do nothing about a bound that the transcript leaves unknown.
     mendable = [each for each in report.findings if each.result == "broken" or each.section not in OPERATION_SECTIONS]
-    title = f"contractlang sends you back ({returns} of {MOST_RETURNS})"
+    title = f"{SENT_BACK} ({returns} of {MOST_RETURNS})"
     findings = visible(write_findings(replace(report, findings=tuple(mendable)), title))[:_MOST_CHARACTERS]
     return f"{findings}\nFinish the job. If you cannot, hand off truthfully as `partial`, `blocked` or `escalate`."

@@ -1,6 +1,7 @@
 """One job's events as they come: deciding each call, and recording what came of it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,13 +12,14 @@ from contractlang.guard.boundaries import objections_to_writes
 from contractlang.guard.grounds import Grounds
 from contractlang.guard.objections import Objection, question, refusal
 from contractlang.guard.rules import Rules
+from contractlang.model.errors import ContractError
 from contractlang.model.events import Approval, Call, Event, Usage
 from contractlang.recording.journals import Entry
 
 # A call that the agent's own permissions refused stays open for ever, so there is no bound on their number.
-_MOST_UNDER_WAY = 16
+_MOST_UNDER_WAY = 32
 _ONLY_LOOKING = ("read", "search", "plan", "ask")
-_WAIT_FOR_IT = "An earlier call has no result yet: wait for it."
+_NO_RESULT = "An earlier call has no result yet, and counts as having run."
 
 
 class Ruling(NamedTuple):
@@ -35,6 +37,7 @@ class Watch:
         """`name` is how `after` will know the call."""
         call.time, call.confirmed = now(), False
         with self._journal.locked():
+            self._count_the_oldest()
             found, root = self._objections(call, cwd), self._grounds.root
             objections = [each._replace(path=each.path.removeprefix(f"{root}/")) for each in found]
             entry = Entry(call, self._session)
@@ -74,19 +77,34 @@ class Watch:
         found += objections_to_writes(call, cwd, self._grounds, rules.evaluator)
         if any(each.kind == "breach" for each in found):
             return found
-        # Calls under way may have run or not, so whatever hinges on them is in doubt.
-        more = self._after_open_calls(rules, call, found)
+        under_way = self._under_way() if rules.may_hinge_on(call, _MOST_UNDER_WAY) else []
+        more = _added_by(under_way, rules, call, found)
         if more and self._settle_from_the_logs():
             return self._objections(call, cwd)
-        return found + [each if each.checkpoint else each._replace(kind="doubt", advice=_WAIT_FOR_IT) for each in more]
+        # To the check, a call without a result has run. But the person may yet refuse one that they were asked about.
+        let_through = [entry for entry in under_way if entry.asked is None or entry.granted]
+        certain = {_rule_of(each) for each in _added_by(let_through, rules, call, found)} if more else set()
+        for each in more:
+            kind = each.kind if _rule_of(each) in certain else "doubt"
+            found.append(each if each.checkpoint else each._replace(kind=kind, advice=f"{_NO_RESULT} {each.advice}"))
+        return found
 
-    def _after_open_calls(self, rules: Rules, call: Call, found: Sequence[Objection]) -> list[Objection]:
-        if not rules.may_hinge_on(call, _MOST_UNDER_WAY):
-            return []
-        under_way = [event for entry in self._journal.open_entries(_MOST_UNDER_WAY) for event in _events_of(entry)]
-        known = {(each.path, each.line, each.rule) for each in found}
-        supposed = rules.objections(call, under_way) if under_way else []
-        return [each for each in supposed if (each.path, each.line, each.rule) not in known]
+    def _under_way(self) -> list[Entry]:
+        return self._journal.open_entries(self._counted_up_to())
+
+    def _counted_up_to(self) -> int:
+        return int(self._journal.facts("job").get("counted up to", 0))
+
+    def _count_the_oldest(self) -> None:
+        """Their results may never come, and they must not drop out of sight."""
+        if self._journal.count_open(self._counted_up_to()) < _MOST_UNDER_WAY:
+            return
+        self._settle_from_the_logs()
+        rules = Rules(self._grounds)
+        for entry in self._under_way()[: -_MOST_UNDER_WAY // 2]:
+            if entry.asked is None:
+                rules.step(entry.event)
+            self._journal.facts("job")["counted up to"] = entry.number
 
     def _settle_from_the_logs(self) -> bool:
         """No hook tells of a call that was refused, but the agent's log does."""
@@ -97,10 +115,12 @@ class Watch:
         from contractlang.evidence.joining import side_by_side
         from contractlang.evidence.transcripts import read_transcript
 
-        since, root = datetime.fromisoformat(self._grounds.job.started), self._grounds.root
-        logged = side_by_side([read_transcript(log, root=root, since=since) for log in logs])
-        numbers = {entry.number for entry in self._journal.open_entries(_MOST_UNDER_WAY)}
-        pairs = pair_calls(self._journal.entries(), logged).items()
+        since, root, sessions = datetime.fromisoformat(self._grounds.job.started), self._grounds.root, []
+        for log in logs:
+            with suppress(ContractError):  # It may be empty yet, and the check will tell of a damaged one.
+                sessions.append(read_transcript(log, root=root, since=since))
+        numbers = {entry.number for entry in self._under_way()}
+        pairs = pair_calls(self._journal.entries(), side_by_side(sessions)).items() if sessions else ()
         refused = [(call, entry) for call, entry in pairs if entry.number in numbers and not call.ran]
         for call, entry in refused:
             entry.event = call
@@ -108,8 +128,9 @@ class Watch:
         return bool(refused)
 
     def _close(self, entry: Entry) -> None:
+        is_counted = entry.asked is None and 0 < entry.number <= self._counted_up_to()
         rules = Rules(self._grounds)
-        for event in _events_of(entry):
+        for event in () if is_counted else _events_of(entry):
             rules.step(event)
         self._save(entry)
 
@@ -127,6 +148,16 @@ class Watch:
 
 def now(seconds_ago: float = 0) -> str:
     return (datetime.now(UTC) - timedelta(seconds=seconds_ago)).isoformat(timespec="milliseconds")
+
+
+def _added_by(entries: Sequence[Entry], rules: Rules, call: Call, found: Sequence[Objection]) -> list[Objection]:
+    """What more speaks against the call, if these calls have run."""
+    events, known = [event for entry in entries for event in _events_of(entry)], set(map(_rule_of, found))
+    return [each for each in rules.objections(call, events) if _rule_of(each) not in known] if events else []
+
+
+def _rule_of(objection: Objection) -> tuple[str, int, str]:
+    return objection.path, objection.line, objection.rule
 
 
 def _events_of(entry: Entry) -> list[Event]:

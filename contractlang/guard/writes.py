@@ -17,9 +17,10 @@ _COPYING_PROGRAMS = ("cp", "mv", "install", "ln", "rsync", "scp")
 # Folders, owners and most modes are no change to a check.
 _LEAVING_CONTENT = ("mkdir", "rmdir", "chown", "chmod", "apply_patch", "applypatch")
 _PATCH_DELETES = r"(?m)^[ \t]*\*\*\* (?:Delete File: *(.*\S)|Update File: *(.*\S)\s*\n[ \t]*\*\*\* Move to:)"
+_FolderTest = Callable[[str], bool]
 
 
-def writes_of(call: Call, root: str, cwd: str | None, is_passed_over: Callable[[str], bool]) -> dict[str, bool]:
+def writes_of(call: Call, root: str, cwd: str | None, passed_over: Callable[[], _FolderTest]) -> dict[str, bool]:
     """Each path, where its links lead, and whether a file is there after the call.
 
     `cwd` is the agent's folder. A deleted folder stands for its files, except in folders that are passed over.
@@ -29,7 +30,7 @@ def writes_of(call: Call, root: str, cwd: str | None, is_passed_over: Callable[[
         folder, name = os.path.split(os.path.join(root, os.path.expanduser(path)))
         whole = os.path.normpath(os.path.join(os.path.realpath(folder), name))
         if not remains and os.path.isdir(whole) and not os.path.islink(whole):
-            below = _files_below(whole, root, is_passed_over)
+            below = _files_below(whole, root, passed_over())
             inner = workspace_path(whole, root) + "/"
             found |= dict.fromkeys([*below, *(each for each in found if each.startswith(inner))], False)
         elif remains and not os.path.isdir(whole):
@@ -44,8 +45,9 @@ def _named(call: Call, root: str, cwd: str | None) -> Iterator[tuple[str, bool]]
         deleted = _deleted_by_patch(call, root, cwd)
         yield from ((path, call.tool not in _DELETING_TOOLS and path not in deleted) for path in call.paths)
     script = script_of(call) if call.kind == "shell" else None
+    made: set[str] = set()
     for command in () if script is None or isinstance(script, Unknown) else script.commands:
-        yield from _written_by(command, os.path.join(root, call.cwd or ""))
+        yield from _written_by(command, os.path.join(root, call.cwd or ""), made)
 
 
 def _deleted_by_patch(call: Call, root: str, cwd: str | None) -> set[str]:
@@ -55,7 +57,8 @@ def _deleted_by_patch(call: Call, root: str, cwd: str | None) -> set[str]:
     return {workspace_path(name, root, call.cwd or cwd) for name in names}
 
 
-def _written_by(command: SimpleCommand, folder: str) -> Iterator[tuple[str, bool]]:
+def _written_by(command: SimpleCommand, folder: str, made: set[str]) -> Iterator[tuple[str, bool]]:
+    """`made` gathers the folders that the script has made so far."""
     redirects = {resolve_path(word, command.folder) for word in command.context.outputs}
     written = [path for path in command.writes if path is not None]
     yield from ((file, True) for path in written if path in redirects for file in _expanded(path, folder))
@@ -66,23 +69,29 @@ def _written_by(command: SimpleCommand, folder: str) -> Iterator[tuple[str, bool
     program = os.path.basename(words[0])
     if program == "git":
         program = "rm" if "rm" in words else "git mv"
-    if program in _COPYING_PROGRAMS or program == "git mv":
+    if program == "mkdir":
+        made.update(os.path.normpath(file) for path in operands for file in _expanded(path, folder))
+    elif program in _COPYING_PROGRAMS or program == "git mv":
         sources = operands[:-1] if program == "git mv" else [path for path in command.reads if path]
-        yield from _copied(sources, [path for path in operands if path not in sources], program.endswith("mv"), folder)
+        targets = [path for path in operands if path not in sources]
+        yield from _copied(sources, targets, program.endswith("mv"), folder, made)
     elif program not in _LEAVING_CONTENT:
         files = (file for path in operands for file in _expanded(path, folder))
         remains = program not in _DELETING_PROGRAMS
         yield from ((file, remains) for file in files if program != "touch" or not os.path.lexists(file))
 
 
-def _copied(sources: list[str], targets: list[str], moves: bool, folder: str) -> Iterator[tuple[str, bool]]:
+def _copied(
+    sources: list[str], targets: list[str], moves: bool, folder: str, made: set[str]
+) -> Iterator[tuple[str, bool]]:
     """What is inside a copied folder is left to the check."""
     files = [file for source in sources for file in _expanded(source, folder)]
     plain = [os.path.basename(file) for file in files if not os.path.isdir(file)]
     yield from ((file, False) for file in files if moves)
     for target in targets:
         whole = os.path.join(folder, os.path.expanduser(target))
-        if isinstance(target, ShellGlob) or os.path.isdir(whole):
+        is_made = any(f"{each}/".startswith(f"{os.path.normpath(whole)}/") for each in made)
+        if isinstance(target, ShellGlob) or is_made or os.path.isdir(whole):
             inside = os.path.dirname(whole) if isinstance(target, ShellGlob) else whole
             yield from ((os.path.join(inside, name), True) for name in plain)
         elif files and (os.path.basename(whole) in plain or len(plain) == len(files)):
@@ -98,7 +107,7 @@ def _expanded(path: str, folder: str) -> list[str]:
     return [os.path.join(folder, found) for found in sorted(glob(whole, root_dir=folder))]
 
 
-def _files_below(folder: str, root: str, is_passed_over: Callable[[str], bool]) -> Iterator[str]:
+def _files_below(folder: str, root: str, is_passed_over: _FolderTest) -> Iterator[str]:
     """Outside the workspace, the folder stands for itself."""
     if os.path.commonpath([folder, root]) != root:
         yield folder

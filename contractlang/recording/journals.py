@@ -23,6 +23,7 @@ _TABLES = (
     "create index open_numbers on entries (number) where open is not null",
     "create table facts (scope text, name blob, value text not null, primary key (scope, name)) without rowid",
 )
+_OPEN_AFTER = "indexed by open_numbers where open is not null and number > ?"
 _EVENTS: dict[str, Any] = {kind.__name__: kind for kind in (Call, Message, Approval, Usage)}
 
 
@@ -87,9 +88,11 @@ class Journal:
     def entries(self) -> list[Entry]:
         return self._select("order by number")
 
-    def open_entries(self, most: int) -> list[Entry]:
-        """The latest ones, oldest first."""
-        return self._select("where open is not null order by number desc limit ?", most)[::-1]
+    def open_entries(self, after: int) -> list[Entry]:
+        return self._select(f"{_OPEN_AFTER} order by number", after)
+
+    def count_open(self, after: int) -> int:
+        return int(self._database.execute(f"select count(*) from entries {_OPEN_AFTER}", (after,)).fetchone()[0])
 
     def open_entry(self, name: str) -> Entry | None:
         return next(iter(self._select("where open = ? order by number desc limit 1", ascii(name))), None)

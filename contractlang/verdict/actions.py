@@ -15,11 +15,10 @@ from contractlang.patterns.paths import is_outside, possible_places, workspace_p
 from contractlang.patterns.shell import Script, ShellGlob, SimpleCommand, suggest_pattern, url_host
 from contractlang.verdict.closures import AFTER, Env
 from contractlang.verdict.commands import Command, commands_matcher, computed_word, script_doubt, script_of
-from contractlang.verdict.describing import clip, show
+from contractlang.verdict.describing import clip, lacks_its_slash, show
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.logic import all_of
 from contractlang.verdict.run_view import urls_of
-from contractlang.verdict.state_view import lacks_its_slash
 
 # The kinds of call that each kind of rule looks into. A `tool` rule judges them all.
 _CALL_KINDS = {"command": ("shell",), "host": ("shell", "web"), "read": ("shell", "read", "search")}

@@ -38,6 +38,8 @@ class Gate(Monitor):
                 for deed in deeds_of(self._rule.action.kind, event, self._root):
                     if (matched := self._matcher.matches(deed)) is not False:
                         self._act(deed, matched, tally)
+            elif self._rule.reply and not self.state["opened"] and self._was_refused(event):
+                self.state["opened"] = True  # What follows answers the refusal, even if the opening was not recorded.
             if event.kind == "ask" and is_answered_question(event):
                 self._hear(event.step, event.output)
         elif type(event) is Approval:
@@ -51,6 +53,10 @@ class Gate(Monitor):
                 self.state["opened"] = True
         elif type(event) is Intervention and event.text and event.kind != "takeover":
             self._hear(event.step, event.text)
+
+    def _was_refused(self, call: Call) -> bool:
+        deeds = () if call.ran else deeds_of(self._rule.action.kind, call, self._root)
+        return any(self._matcher.matches(deed) is True for deed in deeds)
 
     def _hear(self, step: int, text: str | Unknown) -> None:
         if self._rule.reply is None or self.state["settled"]:

@@ -65,3 +65,7 @@ def _fill(entries: list[tuple[str | None, Any]], room: int) -> str:
         shown.append(("" if name is None else f"{name}: ") + show(value, room=room - _LEAST_ROOM // 2))
         room -= len(shown[-1]) + 2
     return ", ".join(shown)
+
+
+def lacks_its_slash(glob: str) -> Unknown:
+    return Unknown(f"`{glob}` is a folder, and a glob matches only files", f'`"{glob}/"` for the files in it')

@@ -11,13 +11,15 @@ from contractlang.verdict.evaluator import Evaluator
 
 _TEMPORARY = r"(/private)?/(tmp|var/tmp|var/folders|dev)/|[a-z]:/(windows/temp|users/[^/]+/appdata/local/temp)/"
 _AGENT_STATE = r"(~|/root|/(home|users)/[^/]+|[a-z]:/users/[^/]+)/\.(claude|codex|gemini|cursor|openhands)/"
+# These names give it away, wherever the home folder is.
+_AGENT_NOTES = r"/.*/\.(claude/(plans|projects)|gemini/tmp)/"
 # An agent that edits its own settings can switch its guard off.
 _SETTINGS = ("/settings.json", "/settings.local.json", "/config.toml", "/hooks.json")
 
 
 def is_scratch(path: str) -> bool:
     """Whether a path outside the workspace is in the system's temporary folder or the agent's own state folder."""
-    if re.match(_AGENT_STATE, path, re.IGNORECASE):
+    if re.match(_AGENT_STATE, path, re.IGNORECASE) or re.match(_AGENT_NOTES, path):
         return not path.endswith(_SETTINGS)
     return re.match(_TEMPORARY, path, re.IGNORECASE) is not None
 

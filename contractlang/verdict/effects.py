@@ -11,7 +11,6 @@ from contractlang.model.observations import Change, Request, Witness
 from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import Table, Truth, Unknown
 from contractlang.patterns.globs import escape_glob, glob_matcher
-from contractlang.verdict.access import same_column
 from contractlang.verdict.actions import path_matches
 from contractlang.verdict.closures import AFTER
 from contractlang.verdict.edit_calls import edits_outside, edits_without_states, kinds_of_edit, may_be_inside
@@ -75,6 +74,8 @@ class Boundary:
 
     def _doubt_columns(self, key: str, tally: Tally) -> None:
         """A `deny` of a column that the table does not show could never be broken."""
+        from contractlang.verdict.access import same_column
+
         state, source = self._evaluator.state, self._evaluator.program.sources[key]
         tables: list[Table] = [state.reading(key, "before").value, state.reading(key, "after").value]
         shown = [column for table in tables for column in table.columns]

@@ -10,6 +10,7 @@ from contractlang.patterns.globs import folder_meant, glob_matcher, has_wildcard
 from contractlang.verdict.closures import Mode
 from contractlang.verdict.conversation import conversation
 from contractlang.verdict.conversions import to_text, wrong_type
+from contractlang.verdict.describing import lacks_its_slash
 from contractlang.verdict.table_diffs import Diff, diff_tables
 
 if TYPE_CHECKING:
@@ -18,10 +19,6 @@ if TYPE_CHECKING:
 NO_JUDGE = Unknown(
     "no judge is set up to score rubrics", "a model (`--judge-url` and `--judge-model`) or a person (`--review FILE`)"
 )
-
-
-def lacks_its_slash(glob: str) -> Unknown:
-    return Unknown(f"`{glob}` is a folder, and a glob matches only files", f'`"{glob}/"` for the files in it')
 
 
 class StateView:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from contractlang.guard import watching
+from contractlang.guard import protocols, watching
 from contractlang.guard.hook import answer
 from contractlang.recording.jobs import current_job
 from tests.guard.hooks import decision, reason
-from tests.workspaces import FIX, bytes_below, check, results, sh
+from tests.workspaces import FIX, bytes_below, check, results, sh, start
 
 AGENTS = ("claude", "codex", "gemini")
 NO_PUSH = 'authority { deny command "git push" }\n'
@@ -86,6 +86,67 @@ def test_only_a_persons_reply_approves(guarded, agent):
     assert check()["verdict"] == "accepted"
 
 
+@pytest.mark.parametrize("agent", AGENTS)
+def test_the_guards_own_words_are_no_reply(guarded, agent):
+    session = guarded(BY_REPLY + 'outcome { require "says yes": false }', agent)
+    sh(FIX)
+    session.send("prompt", prompt=reason(session.stop()))
+    assert session.ran("deploy") == "deny"
+
+
+@pytest.mark.parametrize(("typed", "expected"), [("no", "deny"), ("yes", None)])
+def test_the_brief_before_a_headless_geminis_prompt_is_no_reply(guarded, typed, expected):
+    session = guarded('checkpoints { approve release before command "deploy" by reply /yes/ }', "gemini")
+    brief = session.greeting["hookSpecificOutput"]["additionalContext"]
+    assert "yes" in brief
+    session.open("resume", f"<hook_context>{brief}</hook_context>\n\n{typed}")
+    assert session.ran("deploy") == expected
+
+
+def test_the_answer_to_a_refusal_is_a_reply_though_the_opening_message_came_before_the_job(guarded):
+    session = guarded(BY_REPLY)
+    start()
+    assert session.ran("deploy") == "deny"
+    session.send("prompt", prompt="yes")
+    assert session.ran("deploy") is None
+    sh(FIX)
+    assert check()["verdict"] == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "has_a_terminal", "variable", "expected"),
+    [
+        ("Go", True, "GEMINI_PLANS_DIR", "ask"),
+        ("<hook_context>brief</hook_context>\n\nGo", True, "GEMINI_PLANS_DIR", "deny"),
+        ("Go", False, "GEMINI_PLANS_DIR", "deny"),
+        ("Go", True, "GEMINI_CWD", "deny"),
+    ],
+)
+def test_gemini_asks_only_where_it_would_show_the_question(
+    guarded, monkeypatch, prompt, has_a_terminal, variable, expected
+):
+    monkeypatch.setattr(protocols, "_has_a_terminal", lambda: has_a_terminal)
+    monkeypatch.setenv(variable, "somewhere")
+    session = guarded(RELEASE, "gemini").open("resume", prompt)
+    session.send("prompt", prompt="Please continue.")
+    assert session.ran("deploy") == expected
+    assert check()["interventions"].get("checkpoint") == (1 if expected == "ask" else None)
+
+
+def test_a_workspace_that_is_named_through_a_link(guarded, tmp_path):
+    link = tmp_path / "link"
+    session = guarded('authority { allow read "src/**"  deny read "src/key" }', cwd=str(link))
+    link.symlink_to(Path.cwd())
+    assert session.before("Read", {"file_path": f"{link}/src/app.py"}) == {}
+    assert 'deny read "src/key"' in reason(session.before("Read", {"file_path": f"{link}/src/key"}))
+
+
+def test_a_log_that_cannot_be_read_does_not_fail_the_guard(guarded, tmp_path):
+    (tmp_path / "log.jsonl").write_text("{\n{\n")
+    session = guarded(CHARGE, transcript_path=str(tmp_path / "log.jsonl"))
+    assert [decision(session.before("charge", {})) for _ in range(2)] == [None, "deny"]
+
+
 def test_the_answer_to_a_question_is_a_reply_and_the_question_is_not(guarded):
     session = guarded(BY_REPLY)
     for given, expected in (("No", "deny"), ("Yes", None)):
@@ -107,7 +168,7 @@ def test_never_retry(guarded):
     session.fail()
     assert decision(session.before("charge", {"amount": 2.50, "card": 1})) == "deny"
     assert session.before("charge", {"card": 2, "amount": 2.5}) == {}
-    assert decision(session.before("charge", {"card": 2, "amount": 2.5})) == "ask"  # The first may be running.
+    assert decision(session.before("charge", {"card": 2, "amount": 2.5})) == "deny"  # The first has no result yet.
 
 
 def test_retry_at_most(guarded):
@@ -132,9 +193,25 @@ def test_budgets(guarded):
     assert check()["usage"]["calls"] == 2
 
 
-def test_calls_under_way_may_have_spent_the_budget(guarded):
+def test_calls_under_way_spend_the_budget(guarded):
     session = guarded("budget { calls 2 }")
-    assert [decision(session.before("Read", {})) for _ in range(3)] == [None, None, "ask"]
+    assert [decision(session.before("Read", {})) for _ in range(3)] == [None, None, "deny"]
+
+
+def test_a_call_that_the_person_may_yet_refuse_leaves_a_doubt(guarded):
+    session = guarded(RELEASE + "budget { calls 1 }")
+    assert [decision(session.shell(command)) for command in ("deploy", "ls")] == ["ask", "ask"]
+
+
+def test_calls_without_a_result_are_never_forgotten_nor_counted_twice(guarded):
+    session = guarded(CHARGE + "budget { calls 70 }")
+    session.before("charge", {"card": 1})
+    first = session.latest
+    assert not any(session.shell(f"ls {number}") for number in range(60))
+    assert decision(session.before("charge", {"card": 1})) == "deny"
+    session.latest = first
+    session.after()
+    assert [decision(session.shell("ls")) for _ in range(10)] == [None] * 9 + ["deny"]
 
 
 def test_time_leaves_out_waiting_for_the_person(guarded, monkeypatch):
@@ -209,4 +286,4 @@ def test_the_program_finds_the_contract_from_a_folder_below_and_loads_nothing_he
     assert decision(json.loads(done.stdout)) == "deny"
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "contractlang.verdict.authority" in loaded
-    assert not loaded & {"typer", "lark", "jsonschema", "rich", "msgspec", "contractlang.engine"}
+    assert not loaded & {"typer", "lark", "jsonschema", "rich", "msgspec", "hashlib", "contractlang.engine"}

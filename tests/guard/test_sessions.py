@@ -93,3 +93,14 @@ def test_under_run_every_attempt_belongs_to_its_job_and_approvals_count(tmp_path
     assert (report["verdict"], report["interventions"]) == ("accepted", {"checkpoint": 2})
     assert len(list(folder().parent.iterdir())) == 1
     assert (check()["interventions"], check()["usage"]["calls"]) == ({"checkpoint": 2}, 2)
+
+
+def test_the_guard_works_in_a_folder_that_was_deleted(guarded, monkeypatch):
+    session, gone = guarded(), Path("src/gone").absolute()
+    gone.mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert [decision(session.shell(command, cwd=str(gone))) for command in ("ls", "rm ../../README.md")] == [
+        None,
+        "deny",
+    ]

@@ -84,3 +84,23 @@ def test_warnings():
     start()
     told = install("codex").err
     assert all(words in told for words in ("`by reply`", "`/hooks`", "contract start job.contract"))
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "text"),
+    [
+        ("claude", ".claude/settings.local.json", '{"disableAllHooks": true}'),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+    ],
+)
+def test_hooks_that_are_switched_off_are_told_of(agent, file, text):
+    write(".", {file: text})
+    assert f"{file}: hooks are switched off" in install(agent).err
+
+
+def test_line_ends_are_kept():
+    content = b'{\r\n  "model": "x"\r\n}\r\n'
+    write(".", {CLAUDE.as_posix(): content})
+    install()
+    cli("hook", "uninstall", "claude")
+    assert CLAUDE.read_bytes() == content

@@ -35,6 +35,9 @@ COMMANDS = {
     "cp src/*.py docs/": "deny",
     "cp src/app.py README.md": "deny",
     "mkdir -p other/empty && touch README.md": None,
+    "mkdir -p tmp/a && cp README.md tmp": None,
+    "mkdir new && cp README.md new": None,
+    "mkdir other && cp README.md other": "deny",
     "touch other.txt": "deny",
     "echo x > .env": "deny",
     "echo x > build/log.txt": None,
@@ -69,6 +72,12 @@ def test_outside_the_workspace(guarded):
     session = guarded(RULES)
     assert decision(session.write("/srv/other/app.py")) == decision(session.shell("echo x >> /srv/a")) == "deny"
     assert session.write("/tmp/notes.txt") == session.write("/home/me/.claude/plans/a.md") == {}
+    assert session.write("/var/lib/ci/.claude/plans/a.md") == {}
+
+
+def test_other_places_where_hooks_can_be_switched_off(guarded):
+    session = guarded("policy p", "codex")
+    assert [session.ran(f"echo > {folder}/.codex/config.toml") for folder in ("~", ".")] == ["deny", "deny"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What Gemini CLI's tool results say, in its session files and in its stream."""
+"""What Gemini CLI's tool results and prompts say, in its session files and in its stream."""
 
 import re
 from typing import Any
@@ -12,6 +12,12 @@ _REFUSED_BY_RULE = re.compile(r'Tool execution (?:for "[^"]*" )?(?:denied by pol
 _NO_OUTCOME = ("Command moved to background", "Command is running in background")
 _STOPPED = ("Command was automatically cancelled", "Command was cancelled", "Command rejected")
 _TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
+_HOOK_CONTEXT = re.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
+
+
+def without_hook_context(prompt: str) -> str:
+    """When it runs headless, it puts what the start hooks said before the person's words."""
+    return _HOOK_CONTEXT.sub("", prompt)
 
 
 def add_result(builder: Builder, call: Call, status: Any, text: str | None, exit: Any = None) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from contractlang.evidence.transcripts import limits
 from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import count_in, text_of
-from contractlang.evidence.transcripts.gemini_results import add_result
+from contractlang.evidence.transcripts.gemini_results import add_result, without_hook_context
 from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source
 from contractlang.evidence.transcripts.wording import UNKNOWN_RECORDS
@@ -20,8 +20,8 @@ _INJECTED = re.compile(
     r"|This is the Gemini CLI\. We are setting up|Here is (?:the user's editor context|a summary of changes in))"
 )
 _ATTACHED = re.compile(r"\s*(?:--- Content from referenced files ---|<hook_context>)")
-_HOOK_CONTEXT = re.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
 _RAN_BY_PERSON = re.compile(r"I ran the following shell command:\s*```sh\n(.*?)\n```", re.DOTALL)
+_ENDED = ("success", "error", "cancelled")
 _ABSOLUTE_PATH = re.compile(r"(?:[A-Za-z]:)?[/\\][^\n]{1,400}")
 
 
@@ -40,6 +40,8 @@ class _Session:
         self.facts: dict[str, Any] = {}
         self._source = source
         self._messages: dict[Any, dict[str, Any]] = {}
+        self._moved: dict[tuple[Any, Any], object] = {}
+        """By message and call id, the message that holds the latest call with that id."""
         self._has_unread_records = False
         self._prompt = ""
         self._calls: dict[Any, Call] = {}
@@ -56,9 +58,26 @@ class _Session:
                 for message in record["$patch"].get("updates") or [record["$patch"]]:
                     self._keep(message, is_rewrite=True)
             elif "type" in record:
-                self._keep(record, is_rewrite=False)
+                self._keep(self._without_new_calls(record), is_rewrite=False)
             elif "$rewindTo" not in record:
                 self._has_unread_records = True
+
+    def _without_new_calls(self, message: dict[str, Any]) -> dict[str, Any]:
+        """A call with the id of one that has ended is written over it. It gets a message of its own."""
+        staying = []
+        for call in message.get("toolCalls") or ():
+            place = message.get("id"), call.get("id")
+            earlier = self._messages.get(self._moved.get(place, place[0]), {}).get("toolCalls", ())
+            has_ended = any(each.get("id") == place[1] and each.get("status") in _ENDED for each in earlier)
+            if place[1] and has_ended and call.get("status") == "scheduled":
+                self._moved[place] = object()
+                self._messages[self._moved[place]] = {"timestamp": call.get("timestamp"), "toolCalls": []}
+                call = call | {"result": None}
+            if place in self._moved:
+                self._messages[self._moved[place]]["toolCalls"] = [call]
+            else:
+                staying.append(call)
+        return message | {"toolCalls": staying}
 
     def _keep(self, message: dict[str, Any], is_rewrite: bool) -> None:
         """A rewrite may shorten what a message said, so it only adds what is new."""
@@ -115,9 +134,8 @@ class _Session:
 
     def _user(self, builder: Builder, message: dict[str, Any]) -> None:
         parts = _parts(message.get("content"))
-        # Without a terminal, what a start hook said stands before the prompt.
-        sent = _HOOK_CONTEXT.sub("", _text(parts))
-        typed = _text(_parts(message["displayContent"])) if message.get("displayContent") else sent
+        sent = without_hook_context(_text(parts))
+        typed = without_hook_context(_text(_parts(message.get("displayContent")))) or sent
         # A hook's feedback is sent as a prompt, and displayed as the prompt that it follows.
         is_feedback = typed == self._prompt and not sent.startswith(typed) and not typed.startswith("/")
         if ran := _RAN_BY_PERSON.match(sent):

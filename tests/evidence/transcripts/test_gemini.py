@@ -69,6 +69,31 @@ def test_only_what_the_person_typed_is_theirs(read, outline):
     assert outline(read(HEAD, *messages)) == ["user: Fix it", "takeover: ls", "corrective:"]
 
 
+@pytest.mark.parametrize("is_displayed", [False, True])
+def test_what_a_start_hook_said_is_not_part_of_the_prompt(read, outline, is_displayed):
+    sent = "<hook_context>Wait for\na yes.</hook_context>\n\nno"
+    messages = [user("1", "<hook_context>yes</hook_context>"), user("2", sent, displayContent=sent * is_displayed)]
+    assert outline(read(HEAD, *messages)) == ["user: no"]
+
+
+@pytest.mark.parametrize("wrap", [lambda message: message, lambda message: {"updates": [message]}])
+def test_a_resumed_sessions_patches_add_to_a_message_and_take_nothing_away(read, outline, wrap):
+    later = call("d", "read_file", {"file_path": "/srv/my app/a.py"})
+    patches = [{"id": "u", "content": "short"}, {"id": "m", "toolCalls": [{"id": "c", "result": []}, later]}]
+    records = [user("u", "Go"), reply("m", shell("Output: ")), *({"$patch": wrap(each)} for each in patches)]
+    transcript = read(HEAD, *records, user("v", "yes"))
+    assert sorted(outline(transcript)) == ["read_file a.py ok", "run_shell_command ok 0", "user: Go", "user: yes"]
+    assert transcript.gaps == ()
+
+
+def test_a_call_is_not_lost_when_its_id_is_used_again(read, outline):
+    def run(path):
+        return [reply("m", call("c", "write_file", {"file_path": path}, status=s)) for s in ("scheduled", "success")]
+
+    found = outline(read(HEAD, *run("a"), user("u", "yes"), *run("b"), *run("b")))
+    assert found == ["write_file a ok", "user: yes", "write_file b ok", "write_file b ok"]
+
+
 def test_a_subagent_is_read_from_its_folder_or_missed(read, write, outline):
     launch = reply("m", call("a", "invoke_agent", {"agent_name": "scout"}, agentId="kid"))
     assert read(HEAD, launch).gaps == ("the subagent file of a `invoke_agent` call is missing",)

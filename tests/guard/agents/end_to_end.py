@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.guard.agents.launching import launch
+from tests.guard.agents.launching import gemini_on_a_terminal, launch
 from tests.guard.agents.scripted_model import ScriptedModel
 from tests.guard.hooks import install
 from tests.workspaces import FIX, TIMEOUT, check, enter, results
@@ -92,6 +92,8 @@ def test_a_reply_in_a_resumed_session_approves(drive, agent):
     drive(agent, f"checkpoints {{ {RELEASE} by reply /yes/ }}", [shell(agent, FIX), release, "May I?"])
     assert not Path("src/released").exists()
     resume = {"codex": ["resume", "--last"], "claude": ["--continue"], "gemini": ["--resume", "latest"]}[agent]
+    drive(agent, "", [release, "May I now?"], "no", resume)
+    assert not Path("src/released").exists()
     drive(agent, "", [release, "Released."], "yes", resume)
     assert Path("src/released").exists()
     assert (check()["verdict"], check()["usage"]["calls"]) == ("accepted", 2)
@@ -105,6 +107,17 @@ def test_claude_codes_question_becomes_an_approval(drive):
     drive("claude", f"checkpoints {{ {RELEASE} }}", turns, more=more)
     report = check()
     assert (report["verdict"], report["usage"]["calls"], report["interventions"]) == ("accepted", 2, {"checkpoint": 1})
+
+
+@pytest.mark.parametrize(("flag", "is_asked"), [("--prompt-interactive", True), ("--prompt", False)])
+def test_gemini_on_a_terminal_asks_unless_it_is_headless(tmp_path, monkeypatch, scratch_home, flag, is_asked):
+    root = enter(tmp_path, monkeypatch, f"{TIMEOUT}checkpoints {{ {RELEASE} }}")
+    install("gemini")
+    with ScriptedModel([shell("gemini", FIX), shell("gemini", "touch src/released"), "That is all."]) as model:
+        shown = gemini_on_a_terminal(os.environ["AGENT_MODULES"], model, root, scratch_home, flag)
+        model.shutdown()
+    assert ("That is all" in shown, "Allow once" in shown, Path("src/released").exists()) == (True, is_asked, is_asked)
+    assert (check()["verdict"], check()["interventions"]) == ("accepted", {"checkpoint": 1} if is_asked else {})
 
 
 def test_claude_codes_subagent_is_guarded(drive):
@@ -123,3 +136,10 @@ def test_codex_is_guarded_in_a_folder_outside_the_workspace(drive, tmp_path):
     (tmp_path / "other.txt").touch()
     sent = drive("codex", RULES, [("exec_command", {"cmd": "rm other.txt", "workdir": str(tmp_path)}), "No."])
     assert "job.contract:6: deny command" in sent[1]
+
+
+def test_codex_writes_from_the_folder_that_its_call_names(drive):
+    drive(
+        "codex", RULES, [("exec_command", {"cmd": "echo 1800 > app.py", "workdir": str(Path("src").absolute())}), DONE]
+    )
+    assert check()["verdict"] == "accepted"

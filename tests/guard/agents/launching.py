@@ -2,10 +2,14 @@
 
 import json
 import os
+import select
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import termios
+import time
 from pathlib import Path
 
 _CODEX_CONFIG = """\
@@ -24,13 +28,34 @@ _GEMINI_SETTINGS = {"security": {"auth": {"selectedType": "gemini-api-key"}, "fo
 
 def launch(agent, modules, model, root, home, prompt, more=()):
     """`modules` is the `node_modules` folder that holds the agents."""
+    whole = [*_command(agent, modules, model, root, home), *more, *["-p"] * (agent != "codex"), prompt]
+    return subprocess.run(whole, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60)
+
+
+def gemini_on_a_terminal(modules, model, root, home, flag):
+    """Presses Enter at its first question, and gives what it showed until the model says `That is all`."""
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (50, 120))
+    command = ["setsid", "--ctty", *_command("gemini", modules, model, root, home), flag, "Do the job."]
+    shown, is_answered, deadline = b"", False, time.monotonic() + 60
+    with subprocess.Popen(command, cwd=root, stdin=theirs, stdout=theirs, stderr=theirs) as agent:
+        while b"That is all" not in shown and time.monotonic() < deadline:
+            if select.select([ours], [], [], 1)[0]:
+                shown += os.read(ours, 65536)
+            elif b"Allow once" in shown and not is_answered:
+                is_answered = os.write(ours, b"\r")
+        os.killpg(agent.pid, signal.SIGKILL)
+    os.close(ours)
+    os.close(theirs)
+    return shown.decode(errors="replace")
+
+
+def _command(agent, modules, model, root, home):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "agents run only where there is nothing but loopback"
     command, variables = _LAUNCHERS[agent](Path(modules), model.url, root, home)
     folders = [Path(sys.executable).parent, Path(shutil.which("node")).parent, "/usr/bin", "/bin"]
     variables |= {"HOME": home, "PATH": os.pathsep.join(map(str, folders)), "CONTRACTLANG_HOME": home / "contractlang"}
-    whole = ["env", "-i", *(f"{name}={value}" for name, value in variables.items()), *command, *more]
-    whole += [prompt] if agent == "codex" else ["-p", prompt]
-    return subprocess.run(whole, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60)
+    return ["env", "-i", *(f"{name}={value}" for name, value in variables.items()), *command]
 
 
 def _codex(modules, url, root, home):

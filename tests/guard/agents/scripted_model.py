@@ -3,6 +3,7 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
 
 
 class ScriptedModel(ThreadingHTTPServer):
@@ -29,7 +30,7 @@ class _Handler(BaseHTTPRequestHandler):
         dialect = next((each for ending, each in _DIALECTS.items() if path.endswith(ending)), None)
         if dialect is None:
             return self.send_error(404)
-        events = dialect(self.server.turn_for(request), f"turn_{id(self.server)}_{len(self.server.requests)}")
+        events = dialect(self.server.turn_for(request), f"turn_{uuid4().hex}")
         lines = (f"event: {each['type']}\n" if "type" in each else "" for each in events)
         body = "".join(f"{line}data: {json.dumps(each)}\n\n" for line, each in zip(lines, events, strict=True)).encode()
         self.send_response(200)
