@@ -1,13 +1,13 @@
 """A closure builder for each kind of node that is not a loop."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Node
-from contractlang.model.values import Truth, Unknown
+from contractlang.model.values import Row, Table, Truth, Unknown
 from contractlang.patterns.globs import glob_matcher
 from contractlang.patterns.regexes import compile_regex
 from contractlang.verdict.access import Absent, Arguments, field_getters, look_up
@@ -69,6 +69,25 @@ def _member(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
         return lambda env: getters[type(value := env[variable])](value)
     [owner] = _operands(evaluator, node, mode)
     return lambda env: getters[type(value := owner(env))](value)
+
+
+def _index(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
+    if free_variables(node.args[0]) or not free_variables(node.args[1]):
+        return _binary(look_up)(evaluator, node, mode)
+    owner, key_of = _operands(evaluator, node, mode)
+    rows: Mapping[Any, Row] = {}
+
+    def index(env: Env) -> Any:
+        """One table asked for many keys, as in a loop over another."""
+        nonlocal rows
+        key = key_of(env)
+        if (row := rows.get(key if type(key) is str else str(key) if type(key) is int else None)) is not None:
+            return row
+        if isinstance(whole := owner(env), Table) and whole.by_key:
+            rows = whole.by_key
+        return look_up(whole, key)
+
+    return index
 
 
 def _convert(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
@@ -241,7 +260,7 @@ BUILDERS: dict[str, Builder] = {
     "builtin": _builtin,
     "list": _list,
     "member": _member,
-    "index": _binary(look_up),
+    "index": _index,
     "call": _call,
     "convert": _convert,
     "not": _not,

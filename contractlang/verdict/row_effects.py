@@ -34,15 +34,10 @@ class RowJudge:
         self._covering: dict[str | None, list[int]] = {}
 
     def judge(self, changes: Sequence[Row | Update], tally: Tally) -> None:
-        # With one rule, which is usual, most changes need no look at each column's rules.
-        only = self._effects[0] if self._allows and len(self._effects) == 1 else None
-        for change in changes:
+        for change in self._not_plainly_allowed(changes, tally):
             columns: Sequence[str | None]
             row, columns = (change.before, change.columns) if isinstance(change, Update) else (change, [None])
             applies = [True if condition is None else condition({"row": row}) for condition in self._conditions]
-            if only and applies[0] is True and type(columns) is list and all(map(self._rules_for, columns)):
-                tally.held += 1
-                continue
             matched = [any_of([applies[place] for place in self._rules_for(column)]) for column in columns]
             if all(truth is self._allows for truth in matched):
                 if isinstance(columns, PartialList) and not self._permits(applies, columns.maybe):
@@ -57,6 +52,21 @@ class RowJudge:
                 tally.undecided(partial(name_of, row), next(truth for truth in matched if isinstance(truth, Unknown)))
         if isinstance(changes, PartialList):
             self._judge_possible(changes, tally)
+
+    def _not_plainly_allowed(self, changes: Sequence[Any], tally: Tally) -> Iterator[Row | Update]:
+        """Counts the updates that the first rule covers by itself, which is usually all of them."""
+        if not (self._allows and self._effects and self._operation == "update"):
+            yield from changes
+            return
+        condition, columns, is_covered = self._conditions[0], None, False
+        for update in changes:
+            if update.columns is not columns:
+                columns = update.columns
+                is_covered = type(columns) is list and all(0 in self._rules_for(column) for column in columns)
+            if is_covered and (condition is None or condition({"row": update.before}) is True):
+                tally.held += 1
+            else:
+                yield update
 
     def _judge_possible(self, changes: PartialList, tally: Tally) -> None:
         """What may be no change at all is never a breach, and in doubt only where it would be one."""

@@ -167,11 +167,12 @@ def _listed(certain: list[Any], doubtful: list[Update], side: str | None = None)
 
 def _changed_columns(before: Row, after: Row) -> list[str]:
     if type(before) is type(after):
-        return [
-            name
-            for name, old, new in zip(before.columns, before, after, strict=True)
-            if old is not new and (old != new if type(old) is type(new) is str else _cell(old) != _cell(new))
-        ]
+        changed = []
+        # Equal cells are mostly one object, and one class of row has one width.
+        for name, old, new in zip(before.columns, before, after):  # noqa: B905
+            if old is not new and (old != new if type(old) is type(new) is str else _cell(old) != _cell(new)):
+                changed.append(name)
+        return changed
     was, now = before.as_dict(), after.as_dict()
     return [name for name in was | now if _cell(was.get(name, _ABSENT)) != _cell(now.get(name, _ABSENT))]
 
