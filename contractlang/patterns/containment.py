@@ -7,7 +7,7 @@ from contractlang.patterns.globs import expand_braces, glob_matcher, has_wildcar
 from contractlang.patterns.shell import command_pattern
 
 _FOLDERS = "**/"
-_PIECE = re.compile(r"(?<![^/])\*\*/|\*+|\[[!^]?\]?[^\]/]*\]|\\.|.", re.DOTALL)
+_PIECE = r"(?s)(?<![^/])\*\*/|\*+|\[[!^]?\]?[^\]/]*\]|\\.|."
 
 
 def pattern_covers(kind: str, outer: str, inner: str) -> bool:
@@ -43,7 +43,7 @@ def glob_covers(outer: str, inner: str) -> bool:
 
 def _pieces(glob: str) -> list[str]:
     glob = glob.removeprefix("./")
-    pieces = _PIECE.findall(glob + "**" * glob.endswith("/"))
+    pieces = re.findall(_PIECE, glob + "**" * glob.endswith("/"))
     # Any name in any folder is anything.
     while pieces[-2:] in ([_FOLDERS, "*"], [_FOLDERS, "**"]):
         pieces[-2:] = ["**"]

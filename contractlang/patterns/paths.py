@@ -6,7 +6,7 @@ from functools import lru_cache
 
 _is_plain = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*+").fullmatch
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_NO_WORKSPACE = re.compile(r"/(?:etc|proc|sys|dev|bin|sbin|boot|root/\.[^/]+|(?:home|Users)/[^/]+/\.[^/]+)(?:/|$)|~/\.")
+_NO_WORKSPACE = r"/(?:etc|proc|sys|dev|bin|sbin|boot|root/\.[^/]+|(?:home|Users)/[^/]+/\.[^/]+)(?:/|$)|~/\."
 
 
 def workspace_path(path: str, root: str | None, cwd: str | None = None) -> str:
@@ -41,7 +41,7 @@ def is_outside(path: str) -> bool:
 
 def possible_places(path: str) -> list[str]:
     """What an absolute path may be from the workspace root, where the root is not known."""
-    if not _is_anchored(path) or _NO_WORKSPACE.match(path):
+    if not _is_anchored(path) or re.match(_NO_WORKSPACE, path):
         return []
     names = path.split("/")
     return ["/".join(names[start:]) for start in range(2 if names[0] == "~" else 1, len(names))]

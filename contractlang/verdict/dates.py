@@ -32,9 +32,9 @@ _SPELLINGS = (
     r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>[a-z]{3,})\.?,?[- /]?(?P<year>\d{4})",
     r"(?P<month>[a-z]{3,})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
 )
-_COULD_BE_A_DATE = re.compile(r"\d(?:[-/.] ?\d\d?[-/.] ?\d|(?:st|nd|rd|th|\.)?(?:[- /][A-Za-z]{3}|,? \d{4}))")
-_SHORT_YEAR = re.compile(r"(\d\d?([-/])(?:\d\d?|[A-Za-z]{3})\2|\d\d\.\d\d\.)(\d\d)(?= |$)")
-_EITHER_ORDER = re.compile(r"(\d\d?)[-/](\d\d?)[-/](\d{4})")
+_COULD_BE_A_DATE = r"\d(?:[-/.] ?\d\d?[-/.] ?\d|(?:st|nd|rd|th|\.)?(?:[- /][A-Za-z]{3}|,? \d{4}))"
+_SHORT_YEAR = r"(\d\d?([-/])(?:\d\d?|[A-Za-z]{3})\2|\d\d\.\d\d\.)(\d\d)(?= |$)"
+_EITHER_ORDER = r"(\d\d?)[-/](\d\d?)[-/](\d{4})"
 
 
 @lru_cache(maxsize=1 << 14)
@@ -50,18 +50,18 @@ def parse_date(text: str) -> datetime | Unknown:
 @lru_cache(maxsize=1 << 14)
 def possible_dates(text: str) -> tuple[datetime, ...]:
     """Each date that the text may be, the one with the day first ahead. A short year is read as spreadsheets do."""
-    if len(text) >= 80 or text != text.strip() or not _COULD_BE_A_DATE.search(text):
+    if len(text) >= 80 or text != text.strip() or not re.search(_COULD_BE_A_DATE, text):
         return ()
-    if short := _SHORT_YEAR.match(text):
+    if short := re.match(_SHORT_YEAR, text):
         text = f"{short[1]}{20 if int(short[3]) < 30 else 19}{text[short.start(3) :]}"
     spellings = [text]
-    if _EITHER_ORDER.match(text):
-        spellings = [_EITHER_ORDER.sub(order, text, 1) for order in (r"\3-\2-\1", r"\3-\1-\2")]
+    if re.match(_EITHER_ORDER, text):
+        spellings = [re.sub(_EITHER_ORDER, order, text, count=1) for order in (r"\3-\2-\1", r"\3-\1-\2")]
     return tuple(dict.fromkeys(date for date in map(parse_date, spellings) if isinstance(date, datetime)))
 
 
 def has_short_year(text: str) -> bool:
-    return _SHORT_YEAR.match(text) is not None
+    return re.match(_SHORT_YEAR, text) is not None
 
 
 def date_text(instant: datetime) -> str:

@@ -13,7 +13,7 @@ _QUOTED_TEXT = re.compile(r"[^\"\\$`]+")
 _VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*|[\d@*#?$!-])|\{(\w+|[@*])\})", re.ASCII)
 # After these, single quotes are quotes even inside double ones, as in "${name#'"'}".
 _TAKES_A_PATTERN = re.compile(r"!?(?:\w+|[@*])(?:\[[^\]]*\])?[#%/^,]", re.ASCII)
-_ESCAPE = re.compile(r"\\(?:(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})|([0-7]{1,3})|(.))", re.ASCII)
+_ESCAPE = r"(?a)\\(?:(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})|([0-7]{1,3})|(.))"
 _MOST_SECOND_READINGS = 50
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "v": "\v"}
 
@@ -181,7 +181,7 @@ class Scanner(ABC):
             return chr(min(int(found[1][1:], 16), 0x10FFFF) if found[1] else int(found[2], 8) % 256)
 
         inside = self._delimited(r"\$'((?:[^'\\]|\\.)*+)'")
-        return Part("text", _ESCAPE.sub(unescape, inside).partition("\0")[0], True)
+        return Part("text", re.sub(_ESCAPE, unescape, inside).partition("\0")[0], True)
 
     def _delimited(self, pattern: str) -> str:
         found = re.compile(pattern, re.DOTALL).match(self.text, self.at)
