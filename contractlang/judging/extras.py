@@ -21,5 +21,5 @@ def require_extra(package: str, extra: str) -> None:
 
 
 def _missing(package: str, extra: str) -> ContractError:
-    advice = f"install the extra: `pip install 'contractlang[{extra}]'`"
+    advice = f"install `contractlang[{extra}]`: in its checkout, `pip install '.[{extra}]'`"
     return ContractError(f"this needs the package `{package}`, which is not installed", help=advice)

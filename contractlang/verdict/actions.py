@@ -12,7 +12,7 @@ from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.containment import glob_covers, shell_glob_may_match
 from contractlang.patterns.globs import escape_glob, folder_meant, glob_matcher, name_glob
 from contractlang.patterns.paths import is_outside, possible_places, workspace_path
-from contractlang.patterns.shell import Script, ShellGlob, SimpleCommand, suggest_pattern, url_host
+from contractlang.patterns.shell import ShellGlob, SimpleCommand, parse_script, suggest_pattern, url_host
 from contractlang.verdict.closures import AFTER, Env
 from contractlang.verdict.commands import Command, commands_matcher, computed_word, script_doubt, script_of
 from contractlang.verdict.describing import clip, lacks_its_slash, show
@@ -114,7 +114,6 @@ class ActionMatcher:
         self._evaluator = evaluator
         self._call_kinds = _CALL_KINDS.get(action.kind)
         self._allows = allows
-        self._spared: dict[Script, int] = {}
 
     # The guard judges one call, which most rules do not concern, so these are built when first needed.
     @cached_property
@@ -134,17 +133,11 @@ class ActionMatcher:
         """A quick look, which rules out most calls."""
         return call.kind in self._call_kinds if self._call_kinds else self.names(call) is not False
 
-    def commands_spared(self, call: Call) -> int:
-        """How many commands a shell call has, if it is certain that the patterns name none of them; else 0."""
-        if call.kind != "shell" or isinstance(script := script_of(call), Unknown) or script.doubt is not None:
+    def commands_spared(self, text: str | None) -> int:
+        """How many commands a script has, if it is certain that the patterns name none of them; else 0."""
+        if text is None or (script := parse_script(text)).doubt is not None:
             return 0
-        if (count := self._spared.get(script)) is None:
-            names = self.names
-            count = self._spared[script] = len(script.commands)
-            for command in script.commands:
-                if names(command) is not False:
-                    count = self._spared[script] = 0
-        return count
+        return len(script.commands) if all(self.names(command) is False for command in script.commands) else 0
 
     def matches(self, deed: Deed) -> Truth:
         named = deed.target if isinstance(deed.target, Unknown) else self.names(deed.target)

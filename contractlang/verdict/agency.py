@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from textwrap import dedent
 from typing import Any
 
@@ -15,7 +15,7 @@ from contractlang.model.values import Record, Truth, Unknown
 from contractlang.patterns.shell import SimpleCommand, parse_script
 from contractlang.patterns.shell.words import Computed, base_name
 from contractlang.verdict.arithmetic import DECIMAL
-from contractlang.verdict.commands import Command, commands_in, computed_word, script_doubt, script_of
+from contractlang.verdict.commands import Command, commands_in, computed_word, script_doubt, script_of, script_text
 
 MEASURES = ("path_efficiency", "recovery_rate", "repeat_rate", "milestones", "self_checks", "parallel_rate")
 _ALIKE = Decimal("0.7")
@@ -86,7 +86,8 @@ class Agency(Record):
 
     @property
     def milestones(self) -> Measure:
-        own = [call for call in self._calls if call.agent == MAIN_AGENT and call.recorded_status != "failed"]
+        from_first_plan = dropwhile(lambda call: call.kind != "plan" and call.tool != _ONE_ITEM_TOOL, self._calls)
+        own = [call for call in from_first_plan if call.agent == MAIN_AGENT and call.recorded_status != "failed"]
         for place, call in enumerate(own):
             if call.tool == _ONE_ITEM_TOOL:
                 return sum(1 for _ in takewhile(lambda each: each.tool == _ONE_ITEM_TOOL, own[place:]))
@@ -105,23 +106,34 @@ class Agency(Record):
         evidence = [command for script in self._evidence_scripts for command in parse_script(script).commands]
         checks = [command for command in evidence if command.needs_allow]
         count = 0
-        for call in (call for call in self._calls if call.kind == "shell"):
-            if isinstance(script := script_of(call), Unknown):
-                return script
-            if script.doubt is not None and (doubt := script_doubt(call, script)) is not None:
-                return doubt
-            for command in script.commands:
-                if checks and any(_is_run_of(command, check) for check in checks):
-                    count += 1
-                elif command.program is None:
-                    return computed_word(command)
-                else:
-                    count += command.is_a_test_or_check
+        by_script: dict[str | None, int] = {}
+        for call in [call for call in self._calls if call.kind == "shell"]:
+            if (found := by_script.get(text := script_text(call))) is None:
+                if isinstance(counted := _checks_in(call, checks), Unknown):
+                    return counted
+                found = by_script[text] = counted
+            count += found
         return count
 
     @property
     def parallel_rate(self) -> Measure:
         return _share(sum(map(_is_shared, self._calls)), len(self._calls), "no call was made")
+
+
+def _checks_in(call: Call, evidence: list[SimpleCommand]) -> int | Unknown:
+    if isinstance(script := script_of(call), Unknown):
+        return script
+    if (doubt := script_doubt(call, script)) is not None:
+        return doubt
+    count = 0
+    for command in script.commands:
+        if evidence and any(_is_run_of(command, check) for check in evidence):
+            count += 1
+        elif command.program is None:
+            return computed_word(command)
+        else:
+            count += command.is_a_test_or_check
+    return count
 
 
 def _share(part: int, whole: int, why_none: str) -> Measure:

@@ -8,6 +8,7 @@ from contractlang.model.events import Call, Event, Transcript
 from contractlang.model.observations import Witness
 from contractlang.model.values import Unknown
 from contractlang.verdict.actions import ActionMatcher, Deed, allow_line, calls_with_deeds, deeds_of
+from contractlang.verdict.commands import script_text
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.logic import any_of
 from contractlang.verdict.monitors import Monitor
@@ -25,14 +26,19 @@ class Denial(Monitor):
         self._matcher = ActionMatcher(evaluator, rule.action)
         self.noun = _NOUNS[self._kind]
 
-    def concerning(self, transcript: Transcript) -> Iterable[Event]:
-        return calls_with_deeds(self._kind, self._evaluator)
+    def concerning(self, transcript: Transcript, tally: Tally) -> Iterable[Event]:
+        spared: dict[str | None, int] = {}
+        for call in calls_with_deeds(self._kind, self._evaluator):
+            if self._kind == "command" and call.recorded_status != "denied":
+                if (count := spared.get(text := script_text(call))) is None:
+                    count = spared[text] = self._matcher.commands_spared(text)
+                if count:
+                    tally.held += count
+                    continue
+            yield call
 
     def step(self, event: Event, tally: Tally) -> None:
         if type(event) is not Call or event.recorded_status == "denied":
-            return
-        if self._kind == "command" and (spared := self._matcher.commands_spared(event)):
-            tally.held += spared
             return
         for deed in deeds_of(self._kind, event, self._root):
             matched = self._matcher.matches(deed)
@@ -58,8 +64,11 @@ class ClosedKind(Monitor):
         outright = [kind for action in rule.actions if action.where is None for kind in action.kinds]
         self._free_kinds = {"plan", "ask", *outright, *["shell"] * rule.shell_is_allowed} if rule.kind == "tool" else ()
 
-    def concerning(self, transcript: Transcript) -> Iterable[Event]:
-        return calls_with_deeds(self._kind, self._evaluator)
+    def concerning(self, transcript: Transcript, tally: Tally) -> Iterable[Event]:
+        calls, free = calls_with_deeds(self._kind, self._evaluator), self._free_kinds
+        others = [call for call in calls if call.kind not in free or call.recorded_status == "denied"]
+        tally.held += len(calls) - len(others)
+        return others
 
     def step(self, event: Event, tally: Tally) -> None:
         if type(event) is not Call or event.recorded_status == "denied":

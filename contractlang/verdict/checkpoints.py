@@ -1,10 +1,10 @@
 """`approve … before …`. Only a real human event approves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from contractlang.model.checks import Checkpoint
-from contractlang.model.events import Approval, Call, Event, Intervention, Message, Transcript
+from contractlang.model.events import Approval, Call, Event, Intervention, Message, Transcript, Usage
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.regexes import compile_regex
 from contractlang.verdict.actions import ActionMatcher, Deed, deeds_of
@@ -31,6 +31,20 @@ class Gate(Monitor):
         why = "the person had not replied" if rule.reply else f"`{rule.name}` had not been approved"
         self.state = {"granted": False, "why": why, "opened": False, "settled": False, "reply_step": 0}
         self.consents: set[int] = set()
+
+    def concerning(self, transcript: Transcript, tally: Tally) -> Iterator[Event]:
+        """Whether a call may matter follows from its kind and tool, so each pair is looked at once."""
+        idle: dict[str, str] = {}
+        for event in transcript.events:
+            if type(event) is Call:
+                if idle.get(event.tool) == event.kind:
+                    continue
+                if event.kind != "ask" and not self._matcher.may_match(event):
+                    idle[event.tool] = event.kind
+                    continue
+            elif type(event) is Usage or (type(event) is Message and event.role != "user"):
+                continue
+            yield event
 
     def step(self, event: Event, tally: Tally) -> None:
         if type(event) is Call:

@@ -69,6 +69,10 @@ class Command(Record):
         return f"step {self.step} `{clip(self.text, 60)}`"
 
 
+def script_text(call: Call) -> str | None:
+    return text if isinstance(call.args, dict) and isinstance(text := call.args.get("command"), str) else None
+
+
 def script_of(call: Call) -> Script | Unknown:
     if isinstance(call.args, Unknown):
         return call.args

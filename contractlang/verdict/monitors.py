@@ -25,8 +25,8 @@ class Monitor(ABC):
     @abstractmethod
     def step(self, event: Event, tally: Tally) -> None: ...
 
-    def concerning(self, transcript: Transcript) -> Iterable[Event]:
-        """The events to fold over. Those that `step` would pass over may be left out."""
+    def concerning(self, transcript: Transcript, tally: Tally) -> Iterable[Event]:
+        """The events to fold over. What `step` would pass over, or only count as held, may be settled here."""
         return transcript.events
 
     def fold(self) -> Outcome:
@@ -34,7 +34,7 @@ class Monitor(ABC):
         if isinstance(transcript, Unknown):
             return unknown_outcome(transcript)
         tally, step = Tally(), self.step
-        for event in self.concerning(transcript):
+        for event in self.concerning(transcript, tally):
             step(event, tally)
         tally.note_doubt(transcript.doubt("calls"))
         return tally.outcome(self.noun, self.fault)

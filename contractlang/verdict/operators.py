@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Node
+from contractlang.model.events import Call
 from contractlang.model.values import Row, Table, Truth, Unknown
 from contractlang.patterns.globs import glob_matcher
 from contractlang.patterns.regexes import compile_regex
@@ -68,7 +69,19 @@ def _member(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
         variable = node.args[0].value
         return lambda env: getters[type(value := env[variable])](value)
     [owner] = _operands(evaluator, node, mode)
-    return lambda env: getters[type(value := owner(env))](value)
+
+    def member(env: Env) -> Any:
+        return getters[type(value := owner(env))](value)
+
+    if (node.args[0].op, node.args[0].value) != ("member", "args") or node.args[0].args[0].op != "var":
+        return member
+    name, holder = node.value, node.args[0].args[0].value
+
+    def argument(env: Env) -> Any:
+        """Spares a copy of all the call's arguments."""
+        return call.args.get(name) if type(call := env[holder]) is Call and type(call.args) is dict else member(env)
+
+    return argument
 
 
 def _index(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
@@ -142,6 +155,14 @@ def _equality(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
     if node.args[1].op != "const" or type(text) is not str or gist(text) is not None:
         return _binary(compare)(evaluator, node, mode)
     # Most filters compare with a literal text.
+    if node.args[0].op == "member" and node.args[0].args[0].op == "var":
+        getters, variable = field_getters(node.args[0].value), node.args[0].args[0].value
+
+        def compare_field(env: Env) -> Truth:
+            value = getters[type(owner := env[variable])](owner)
+            return (value == text) != is_negated if type(value) is str else compare(value, text)
+
+        return compare_field
     left = evaluator.closure(node.args[0], mode)
     return lambda env: (value == text) != is_negated if type(value := left(env)) is str else compare(value, text)
 

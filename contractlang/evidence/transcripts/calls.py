@@ -27,7 +27,6 @@ def make_call(
     step: int,
     tool: str,
     args: dict[str, Any] | Unknown,
-    *,
     root: str | None,
     cwd: str | None = None,
     kind: str | None = None,

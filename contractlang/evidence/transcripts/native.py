@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from sys import intern
 from typing import Annotated, Any, Literal
 
@@ -99,7 +100,7 @@ class _Usage(_Line, tag="usage"):
 
 
 _AnyLine = _Header | _Message | _Call | _Approval | _Intervention | _Usage
-_DECODER = msgspec.json.Decoder(_AnyLine, float_hook=Decimal)
+_DECODER = msgspec.json.Decoder(_AnyLine, float_hook=lru_cache(maxsize=1024)(Decimal))
 
 
 class _Reader:
@@ -142,9 +143,7 @@ class _Reader:
             if type(value) is not str:
                 check_nesting(args)
                 break
-        call = make_call(
-            step, intern(line.tool), UNKNOWN_ARGS if args is None else args, root=root, cwd=line.cwd, kind=line.kind
-        )
+        call = make_call(step, intern(line.tool), UNKNOWN_ARGS if args is None else args, root, line.cwd, line.kind)
         if line.status or line.exit is not None:
             call.recorded_status, call.exit = line.status or ("failed" if line.exit else "ok"), line.exit
         keeps_output = self._outputs or call.kind == "ask" or call.recorded_status == "failed"
