@@ -22,7 +22,8 @@ from statistics import median
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-WORDS = 'def return import self test passed failed error file line value the of "ok" {x} src/app.py 42 \n é'.split(" ")
+SAMPLE = 'def return import self test passed failed error file line value the of "ok" {x} src/app.py 42 \n é'
+WORDS = SAMPLE.split(" ")
 COMMANDS = [
     "pytest -q tests/test_{}.py",
     "git diff --stat HEAD~{}",
