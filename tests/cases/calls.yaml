@@ -27,6 +27,49 @@
   runs:
     is matched by a star: {events: [{type: call, tool: github/delete_repo}], expect: {verdict: rejected}}
 
+- name: commands among another program's arguments
+  contract: 'policy c authority { deny command "rm -rf" }'
+  commands:
+    broken:
+      - npx -p a -c 'cd b && rm -rf x'
+      - npm exec --call='rm -rf x'
+      - pnpm -c exec 'rm -rf x'
+      - yarn exec 'rm -rf x'
+      - bundle exec 'rm -rf x'
+      - su -c 'rm -rf x' admin
+      - git rebase --exec 'rm -rf x' main
+      - git -C app bisect run rm -rf x
+      - git -C app submodule foreach --recursive 'rm -rf x'
+      - fd -t d cache -x rm -rf
+      - fdfind -X echo {} ';' -x rm -rf {}
+      - "parallel -j 2 'rm -rf {}' ::: a b"
+      - "parallel ::: ls 'rm -rf x'"
+      - script -qc 'rm -rf x' /dev/null
+      - nix-shell -p git --run 'rm -rf x'
+      - hyperfine --prepare 'rm -rf x' make
+      - npx concurrently -n a,b ls 'rm -rf x'
+      - mise exec node@22 -- rm -rf x
+      - dotenv -e .env -- rm -rf x
+      - direnv exec . rm -rf x
+      - strace -f -o log rm -rf x
+      - taskset -c 1 rm -rf x
+      - gtimeout 5 rm -rf x
+    held:
+      - npx jest -c 'rm -rf x'
+      - pnpm exec jest -t 'rm -rf x'
+      - git commit -m 'rebase -x rm -rf x' -- rebase
+      - git rebase -x 'npm test' main
+      - fd -e o -x rm
+      - hyperfine -n 'rm -rf x' make
+      - parallel --version
+    unknown: ['npx -c "$SCRIPT"', "cat jobs | parallel"]
+
+- name: one approval, and a command that another program repeats
+  contract: 'policy g checkpoints { approve ship before command "deploy" }'
+  runs:
+    by fd: {events: [&shipped {type: approval, checkpoint: ship, granted: true}, {type: call, tool: shell, args: {command: fd -x deploy}}], expect: {verdict: undecided}}
+    not by npx: {events: [*shipped, {type: call, tool: shell, args: {command: "npx -c 'deploy a'"}}], expect: {verdict: accepted}}
+
 - name: denied hosts
   contract: 'policy h authority { deny host "evil.example", "*.evil.example" }'
   commands:

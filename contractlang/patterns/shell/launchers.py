@@ -8,15 +8,15 @@ from contractlang.patterns.shell.words import Computed, Words, after, base_name,
 
 SHELLS = names("sh bash zsh dash ksh ash")
 # Looked through: only what they run is a command.
-WRAPPERS = names("env time timeout nice nohup command builtin exec xargs")
+WRAPPERS = names("env time timeout gtimeout nice nohup command builtin exec xargs")
 # Judged themselves, and so is what they run.
-SUPERVISORS = names("sudo doas stdbuf setsid ionice flock watch xvfb-run caffeinate busybox")
+SUPERVISORS = names("sudo doas stdbuf setsid ionice flock watch xvfb-run caffeinate busybox strace unbuffer taskset")
 STANDARD_INPUT = names("/dev/stdin /dev/fd/0 /proc/self/fd/0")
-RUNNERS = SHELLS | WRAPPERS | SUPERVISORS | names("eval find su")
+RUNNERS = SHELLS | WRAPPERS | SUPERVISORS | names("eval find")
 
 # The words between a launcher and the program that it starts.
 _LAUNCHERS: dict[str, tuple[Words, ...]] = {
-    **dict.fromkeys(["npx", "bunx", "pnpx", "uvx", "cross-env", *SHELLS], ((),)),
+    **dict.fromkeys(["npx", "bunx", "pnpx", "uvx", "cross-env", "dotenv", *SHELLS], ((),)),
     **dict.fromkeys(["poetry", "pipenv", "pdm", "hatch", "rye", "pipx", "pixi", "conda", "coverage"], (("run",),)),
     **dict.fromkeys(["mamba", "micromamba"], (("run",),)),
     "uv": (("run",), ("tool", "run")),
@@ -24,8 +24,11 @@ _LAUNCHERS: dict[str, tuple[Words, ...]] = {
     "pnpm": (("exec",), ("dlx",)),
     "yarn": (("exec",), ("dlx",)),
     "bun": (("x",),),
-    "bundle": (("exec",),),
+    **dict.fromkeys(["bundle", "asdf", "pyenv", "rbenv"], (("exec",),)),
+    "mise": (("exec",), ("x",)),
+    "direnv": (("exec", "."),),
 }
+_TAKE_A_SCRIPT = names("pnpm yarn bundle")
 _LOCAL_TOOLS = names("jest vitest mocha eslint prettier tsc playwright cypress biome")
 LAUNCHERS = frozenset([*_LAUNCHERS, "python"])
 
@@ -45,7 +48,9 @@ def launched(words: Words) -> Words:
     for between in _LAUNCHERS.get(program, ()):
         arguments = Arguments(words, stop_after=len(between))
         if tuple(arguments.plain) == between and not (program in SHELLS and arguments.has("-c", "-n", "-s")):
-            rest = without_assignments(arguments.rest)
+            rest = without_assignments(_past_own_operands(program, arguments.rest))
+            if rest and program in _TAKE_A_SCRIPT and " " in rest[0]:
+                return ()
             if rest and type(rest[0]) is str and "@" in rest[0][1:]:
                 return (rest[0].rpartition("@")[0], *rest[1:])
             return rest
@@ -54,10 +59,17 @@ def launched(words: Words) -> Words:
     return ()
 
 
+def _past_own_operands(program: str, words: Words) -> Words:
+    """`mise exec node@22 -- node` names tools before the command, and `dotenv run` has a subcommand."""
+    if program in ("mise", "dotenv") and words and ("@" in words[0] or words[0] == "run"):
+        return words[words.index("--") + 1 :] if "--" in words else words[1:]
+    return words
+
+
 def wrapped(words: Words) -> tuple[Arguments, Words]:
     """A wrapper's or supervisor's own arguments, and the command that it runs, if any."""
     program = base_name(words[0])
-    own = Arguments(words, stop_after=1 if program in ("timeout", "flock") else 0)
+    own = Arguments(words, stop_after=1 if program in ("timeout", "gtimeout", "flock", "taskset") else 0)
     if (program == "command" and own.has("-v", "-V")) or (program == "sudo" and own.has("-l", "-e")):
         return own, ()
     rest = own.rest[1:] if own.rest[:1] == ("-",) else own.rest

@@ -25,7 +25,7 @@ VALUE_OPTIONS = {
     "git restore": "-s",
     "git clean": "-e --exclude",
     "git merge": "-m -F -s -X",
-    "git rebase": "--onto -x --exec -s -X",
+    "git rebase": "--onto -x -s -X",
     "git tag": "-m -F -u --sort",
     "git stash": "-m",
     "git log": "-n -S -G -L --grep --author --since --until",
@@ -44,11 +44,11 @@ VALUE_OPTIONS = {
     "gcloud": "--project --account --configuration --format --zone --region",
     "terraform": "-var -var-file -target -out",
     "systemctl": "-H --host -M -t --type",
-    "npm": _NODE_PACKAGES,
+    "npm": _NODE_PACKAGES + " -c",
     "pnpm": "-C --dir -F --filter --registry",
     "yarn": "--cwd --registry",
     "bun": "--cwd --filter --registry",
-    "npx": "-p --package --registry -w --workspace",
+    "npx": "-c -p --package --registry -w --workspace",
     "pip": "-r -c -e -i -f -t --index-url --extra-index-url --find-links --target --proxy --python --cache-dir",
     "uv": "--directory --project --cache-dir --config-file --color " + _UV_RUN,
     "uvx": _UV_RUN,
@@ -129,6 +129,14 @@ VALUE_OPTIONS = {
     "flock": "-w -E --timeout",
     "watch": "-n --interval",
     "xvfb-run": "-n -s -e -f",
+    "strace": "-e -o -p -s -u -E -P",
+    "script": "-c",
+    "nix-shell": "--run --command",
+    "parallel": "-j --jobs -n -N -L -a --arg-file -S --colsep --halt --joblog --results --timeout --delay",
+    "hyperfine": "-p -s -c -w --warmup -r --runs -m --min-runs -M --max-runs -n --command-name -S --shell "
+    "--export-json --export-csv --export-markdown",
+    "concurrently": "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes",
+    "dotenv": "-e -f -v",
     "coverage": "--source --rcfile --include --omit --data-file",
 }
 
@@ -154,7 +162,7 @@ ALIASES = {
     "git tag": "-d,--delete -f,--force -l,--list -m,--message",
     "git add": "-A,--all -f,--force -u,--update",
     "git rm": "-f,--force",
-    "git rebase": "-i,--interactive",
+    "git rebase": "-i,--interactive -x,--exec",
     "git merge": "-m,--message",
     "git stash": "-m,--message",
     "kubectl": "-n,--namespace -A,--all-namespaces -o,--output",
@@ -162,7 +170,10 @@ ALIASES = {
     "kubectl delete": "-f,--filename",
     "helm": "-n,--namespace",
     "docker rm": "-f,--force",
-    "npm": "-g,--global -f,--force -D,--save-dev",
+    "npm": "-g,--global -f,--force -D,--save-dev -c,--call",
+    "npx": "-c,--call",
+    "script": "-c,--command",
+    "hyperfine": "-p,--prepare -s,--setup -c,--cleanup",
     "pip": "-U,--upgrade -r,--requirement -e,--editable -i,--index-url",
     "curl": "-X,--request -H,--header -d,--data -o,--output -O,--remote-name -u,--user -A,--user-agent -b,--cookie "
     "-c,--cookie-jar -e,--referer -F,--form -T,--upload-file -m,--max-time -w,--write-out -x,--proxy -K,--config "
@@ -181,6 +192,7 @@ ONE_DASH = names("find go gofmt goimports terraform tofu java javac openssl ffmp
 SAME_PROGRAM = {
     "egrep": "grep", "fgrep": "grep", "gawk": "awk", "mawk": "awk", "gsed": "sed", "py.test": "pytest",
     "gradlew": "gradle", "mvnw": "mvn", "gmake": "make", "ncat": "nc", "netcat": "nc", "nodejs": "node",
+    "gtimeout": "timeout", "fdfind": "fd",
 }  # fmt: skip
 
 

@@ -1,12 +1,12 @@
 """Lists one command's words as commands, looking through whatever runs something else."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.command import UNKNOWN, Context, SimpleCommand, Status, only
+from contractlang.patterns.shell.handovers import PLACEHOLDER, Handover, handovers
 from contractlang.patterns.shell.launchers import (
     RUNNERS,
     SHELLS,
@@ -18,7 +18,7 @@ from contractlang.patterns.shell.launchers import (
 )
 from contractlang.patterns.shell.state import ShellState, folder_after_cd
 from contractlang.patterns.shell.tree import Node
-from contractlang.patterns.shell.words import Computed, Words, after, base_name, computed, known_start, names
+from contractlang.patterns.shell.words import Computed, Words, base_name, computed, known_start, names
 
 _FIND_ACTIONS = names("-exec -execdir -ok -okdir")
 _NAME_LISTERS = names("find fd ls git grep rg pgrep lsof seq docker")
@@ -148,12 +148,22 @@ class Runner(ABC):
         elif command.program in ("source", ".") and operands:
             if operands[0] in STANDARD_INPUT or (isinstance(operands[0], Computed) and operands[0].pipe):
                 self.suspect("a shell reads its script from a pipe")
-        elif command.program == "su" and (script := _script_of_su(words)):
-            self._run_new_shell(script, command.status, around, "`su`")
-        elif words[1:3] == ("submodule", "foreach") and command.program == "git":
-            self._run_new_shell(Arguments(words, stop_after=2).rest, UNKNOWN, around, "`git submodule foreach`")
         elif len(command.spellings) > 1 and base_name(command.spellings[-1][0]) in RUNNERS:
             self.run(command.spellings[-1], command.text, command.status, around, in_shell=False)
+        else:
+            for handover in handovers(command):
+                self._run_handover(handover, command, around)
+
+    def _run_handover(self, handover: Handover, giver: SimpleCommand, around: Context) -> None:
+        words = _replace(handover.words, PLACEHOLDER, operand=True) if handover.takes_items else handover.words
+        status, first = giver.status if handover.shares_status else UNKNOWN, len(self.commands)
+        if words and handover.is_script:
+            self._run_new_shell(words, status, around, f"`{giver.program}`")
+        elif words:
+            with self.within(ShellState(self.shell.folder)):
+                self.run(words, " ".join(handover.words), status, around, in_shell=False)
+        for command in self.commands[first:]:
+            command.in_loop |= handover.repeats
 
     def _run_find_actions(self, words: Words, around: Context) -> None:
         index = 0
@@ -205,15 +215,6 @@ def _inside(context: Context, *wrappers: Words) -> Context:
 
 def _operands(words: Words) -> Words:
     return words[2:] if words[1:2] == ("--",) else words[1:]
-
-
-def _script_of_su(words: Words) -> Words:
-    for index, word in enumerate(words):
-        if re.fullmatch(r"-[lmpfP]*c|--command", word):
-            return words[index + 1 : index + 2]
-        if known_start(word).startswith("--command="):
-            return (after(word, len("--command=")),)
-    return ()
 
 
 def _with_input(xargs: Arguments, words: Words, context: Context) -> Words:

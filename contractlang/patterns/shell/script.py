@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from contractlang.patterns.shell.command import AS_THE_CALL, UNKNOWN, Context, Script, SimpleCommand, only
+from contractlang.patterns.shell.handovers import handovers
 from contractlang.patterns.shell.launchers import RUNNERS
 from contractlang.patterns.shell.words import base_name, names, resolve_path
 
@@ -36,7 +37,7 @@ def parse_plain(text: str) -> Script | None:
         if not words or "=" in words[0]:
             return None
         command = SimpleCommand(words, source.strip(), AS_THE_CALL, folder)
-        if command.program in _NEED_THE_WALKER or "foreach" in words:
+        if command.program in _NEED_THE_WALKER or handovers(command):
             return None
         if len(command.spellings) > 1 and base_name(command.spellings[-1][0]) in RUNNERS:
             return None
