@@ -96,10 +96,9 @@ def _holds_hooks(path: str, grounds: Grounds) -> bool:
         return is_agent_setting(path) or is_agent_setting(f"~/{os.path.relpath(path, _home())}")
     if not (grounds.job and path.startswith(".")):
         return False
-    from contractlang.evidence.workspace.tampering import HOOK_SETTINGS
+    from contractlang.evidence.workspace.tampering import CODEX_CONFIG, HOOK_SETTINGS
 
-    # Codex has the switch for all its hooks in another file.
-    return path in HOOK_SETTINGS or (path == ".codex/config.toml" and grounds.was_there(".codex/hooks.json"))
+    return grounds.was_there(".codex/hooks.json") if path == CODEX_CONFIG else path in HOOK_SETTINGS
 
 
 def _home() -> str:

@@ -10,7 +10,12 @@ from contractlang.evidence.workspace.contents import read_bytes
 from contractlang.evidence.workspace.states import Difference, NotRecordedError, State
 from contractlang.model.observations import Witness
 
-HOOK_SETTINGS = (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".gemini/settings.json")
+CODEX_CONFIG = ".codex/config.toml"
+"""It has the switch for all of Codex's hooks."""
+HOOK_SETTINGS = (
+    *(".claude/settings.json", ".claude/settings.local.json"),
+    *(".codex/hooks.json", CODEX_CONFIG, ".gemini/settings.json"),
+)
 _PAST = {"create": "created", "edit": "edited", "delete": "deleted"}
 
 
@@ -39,8 +44,17 @@ def hooks_in(content: bytes) -> str:
     """Only what bears on hooks: the rest may hold secrets, and agents rewrite it whenever a permission is granted."""
     text = content.decode("utf-8-sig", "replace")
     try:
-        settings: Any = json.loads(text)
-        return json.dumps({name: value for name, value in settings.items() if "hook" in name.lower()}, sort_keys=True)
+        bearing = {name: value for name, value in _settings(text).items() if "hook" in name.lower()}
+        return json.dumps(bearing, sort_keys=True, default=str)
     except (ValueError, AttributeError, RecursionError):
         digest = hashlib.sha256(content).hexdigest()
         return json.dumps({"unreadable hooks": digest + " contractlang" * ("contractlang" in text)})
+
+
+def _settings(text: str) -> Any:
+    if text.lstrip().startswith("{"):
+        return json.loads(text)
+    import tomllib
+
+    settings = tomllib.loads(text)
+    return settings | {f"features.{name}": value for name, value in settings.get("features", {}).items()}

@@ -78,6 +78,16 @@ def test_only_hooks_count_in_an_agents_settings(tmp_path, after, is_tampered):
     assert bool(list(tampering(*states, ()))) == is_tampered
 
 
+@pytest.mark.parametrize(
+    ("config", "is_tampered"),
+    [("model = 'a'\n[features]\nundo = true", False), ("[features]\nhooks = false", True), ("features = [", True)],
+)
+def test_codex_hooks_can_be_switched_off_in_its_config(tmp_path, config, is_tampered):
+    hooks = {".codex/hooks.json": '{"hooks": "contractlang"}'}
+    states = compared(tmp_path, hooks, hooks | {".codex/config.toml": config})
+    assert bool(list(tampering(*states, ()))) == is_tampered
+
+
 def test_links_within_a_record(tmp_path):
     targets = {"data": "real", "real/up": "../real/file", "out": "../x", "whole": "/etc/passwd", "loop": "loop"}
     files = {path: FileRecord("", "link", 1, target=target) for path, target in targets.items()}
