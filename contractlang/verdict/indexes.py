@@ -6,7 +6,7 @@ from typing import Any
 
 from contractlang.model.values import PartialList, Record, Row, Truth, Unknown
 from contractlang.verdict.access import fields_of
-from contractlang.verdict.comparing import same
+from contractlang.verdict.comparing import equal, same
 from contractlang.verdict.conversions import read_number
 from contractlang.verdict.logic import any_of
 from contractlang.verdict.spellings import gist
@@ -100,18 +100,23 @@ class Members:
 
     def contains(self, value: Any) -> Truth:
         if type(value) is str:
-            if (is_there := value in self._texts) or self._has_only_texts:
+            if (is_there := value in self._texts) or (self._has_only_texts and gist(value) is None):
                 return is_there
         elif id(value) in self._rows:
             return True
         if self._index is None:
             self._index = Index(self.items)
         places = self._index.candidates(value, mismatch_is_false=True)
-        return _with_doubt(any_of(same(value, self.items[place]) for place in places), value, self.items)
+        return _with_doubt(any_of(_is_member(value, self.items[place]) for place in places), value, self.items)
 
 
 def contains(items: list[Any], value: Any) -> Truth:
-    return _with_doubt(any_of(same(value, item) for item in items), value, items)
+    return _with_doubt(any_of(_is_member(value, item) for item in items), value, items)
+
+
+def _is_member(value: Any, item: Any) -> Truth:
+    """As with `==`, two spellings of one date or truth cannot be called different."""
+    return equal(value, item) if type(value) is str is type(item) else same(value, item)
 
 
 def _with_doubt(found: Truth, value: Any, items: list[Any]) -> Truth:

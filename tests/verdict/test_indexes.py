@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 from decimal import Decimal
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -36,3 +37,11 @@ def test_an_index_leaves_out_only_what_is_unequal(keys, probe):
 @given(st.lists(values, max_size=6), values)
 def test_membership_by_index_agrees_with_a_search(items, value):
     assert result_of(Members(items).contains(value)) == result_of(contains(items, value))
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [("true", "held"), ("TRUE", "unknown"), ("1 Dec 2026", "unknown"), ("2026-12-02", "broken"), ("7", "broken")],
+)
+def test_another_spelling_of_a_member_is_not_ruled_out(value, expected):
+    assert result_of(contains(["true", "2026-12-01", "007"], value)) == expected
