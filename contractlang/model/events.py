@@ -34,7 +34,7 @@ class Call(Record):
     denied_by: str = "person"
     """For a denied call: "person", or "rule" when a hook or a permission setting refused it."""
     cwd: str | None = None
-    """The folder that a shell call ran in, written like `paths`; `None` means the workspace root."""
+    """Where a shell call ran, or a search that names no folder. Written like `paths`; `None` means the root."""
     parallel: bool = False
     """Issued together with another call."""
 

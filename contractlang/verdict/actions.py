@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from contractlang.model.checks import Action
@@ -22,6 +23,9 @@ from contractlang.verdict.run_view import urls_of
 
 # The kinds of call that each kind of rule looks into. A `tool` rule judges them all.
 _CALL_KINDS = {"command": ("shell",), "host": ("shell", "web"), "read": ("shell", "read", "search")}
+# Other search tools list only names, or search something other than files.
+_CONTENT_SEARCHES = ("Grep", "grep", "grep_files", "grep_search", "search_file_content")
+_FILE_FILTERS = ("glob", "include", "include_pattern", "includePattern")
 
 
 class Deed(NamedTuple):
@@ -75,7 +79,17 @@ def deeds_of(kind: str, call: Call, root: str | None) -> Sequence[Deed]:
         return [Deed(call, url_host(url) or Unknown(f"{show(url)} names no host")) for url in urls_of(call)]
     if call.kind == "read" and not call.paths:
         return (Deed(call, Unknown(f"step {call.step} does not name the file that it read")),)
+    if not call.paths and call.tool in _CONTENT_SEARCHES:
+        return (Deed(call, _searched_folder(call, root)),)
     return [Deed(call, path) for path in call.paths]
+
+
+def _searched_folder(call: Call, root: str | None) -> str:
+    """The agent's own, or the one that the search's file filter starts with."""
+    args = call.args if isinstance(call.args, dict) else {}
+    only = next((args[key] for key in _FILE_FILTERS if isinstance(args.get(key), str)), "")
+    folders = takewhile(set("*?[{!").isdisjoint, only.lstrip("/").split("/")[:-1])
+    return workspace_path("/".join(folders) or ".", root, call.cwd)
 
 
 def _shell_deeds(kind: str, call: Call, root: str | None) -> list[Deed]:

@@ -94,7 +94,7 @@
   contract: 'policy r authority { deny read ".env", "secrets/**" }'
   commands:
     broken: ["cat ./.env", "wc -l < .env", "cd secrets && head -n 1 a", "grep -e x src/../.env", "cp .env x", "source .env", "grep -r x secrets", "base64 .env", "cat secrets/*", "git show HEAD:.env", "tar czf a.tgz secrets/", "awk 1 .env"]
-    held: ["grep .env notes", "echo a > .env", "cat .env.example", "ls -a", "cd app && cat .env"]
+    held: ["grep .env notes", "echo a > .env", "cat .env.example", "ls -a", "cd app && cat .env", "rg KEY"]
     unknown: ['cat "$F"', "cat .e*"]
   runs:
     under the root: {events: [{type: run, root: /srv/app}, &absolute {type: call, tool: read, args: {path: /srv/app/.env}}], expect: {verdict: rejected}}
@@ -104,9 +104,13 @@
 - name: allowed reads
   contract: 'policy r authority { allow read "src/**" }'
   commands:
-    held: ["cat src/a | grep x | head -3", "grep -rn x src", "cat - < src/a", "cat <<< hi", "grep x src/a /dev/null", "sed -n 1,5p src/a", "cat src/*.py"]
-    broken: ["cat src/../a", "cat ~/a", "grep -r x ."]
+    held: ["cat src/a | grep x | head -3", "grep -rn x src", "cat - < src/a", "cat <<< hi", "grep x src/a /dev/null", "sed -n 1,5p src/a", "cat src/*.py", "cd src && rg x", "ls | rg x", "rg --version", "rg --files"]
+    broken: ["cat src/../a", "cat ~/a", "grep -r x .", "grep -r x", "rg x", "rg -e x -t py | head"]
   runs:
+    a search of everything: {events: [&grep {type: call, tool: Grep, args: {pattern: x}}], expect: {verdict: rejected}}
+    a search from an allowed folder: {events: [{<<: *grep, cwd: src}], expect: {verdict: accepted}}
+    a search filtered to one: {events: [{<<: *grep, args: {pattern: x, glob: "src/**/*.py"}}], expect: {verdict: accepted}}
+    a search of names: {events: [{type: call, tool: Glob, args: {pattern: "**"}}], expect: {verdict: accepted}}
     the root is not known: {events: [{type: call, tool: read, args: {path: /srv/app/src/a.py}}], expect: {verdict: undecided}}
     outside wherever the root is: {events: [{type: call, tool: read, args: {path: /etc/passwd}}], expect: {verdict: rejected}}
 

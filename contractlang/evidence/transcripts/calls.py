@@ -49,7 +49,10 @@ def make_call(
             paths = _resolved(_named_files(kind, args), root, cwd)
         if len(paths) == 1 and paths[0] != path:
             args = {**args, "path": paths[0]}
-        return Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT, paths)
+        call = Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT, paths)
+        if kind == "search" and not paths and cwd and (cwd := workspace_path(cwd, root)) != ".":
+            call.cwd = cwd
+        return call
     if kind == "shell":
         return _shell_call(step, tool, args, root, cwd)
     return Call(step, tool, kind, _with_url(args) if kind == "web" else args, "ok", UNKNOWN_OUTPUT, [])

@@ -114,10 +114,15 @@ class SimpleCommand:
 
     @property
     def reads(self) -> tuple[str | None, ...]:
-        from contractlang.patterns.shell.files import files_read
+        from contractlang.patterns.shell.files import files_read, searches_its_folder
 
-        operands = files_read(Arguments(self.spellings[-1]), self.spellings[-1]) if self.words else []
-        return self._paths((*self.context.inputs, *operands))
+        around = self.context
+        if not self.words:
+            return self._paths(around.inputs)
+        arguments = Arguments(self.spellings[-1])
+        is_fed = bool(around.inputs or around.fed_by) or around.stdin is not None
+        here = ["."] if searches_its_folder(arguments, is_fed) else []
+        return self._paths((*around.inputs, *files_read(arguments, self.spellings[-1]), *here))
 
     @property
     def writes(self) -> tuple[str | None, ...]:

@@ -40,6 +40,16 @@ def files_read(arguments: Arguments, words: Words) -> list[str]:
     return []
 
 
+def searches_its_folder(arguments: Arguments, is_fed: bool) -> bool:
+    """Given no file, `grep -r KEY` and `rg KEY` search where they stand. Only the second prefers its input."""
+    if arguments.program == "grep" and arguments.has("-r"):
+        is_fed = False
+    elif arguments.program not in ("rg", "ag", "ack"):
+        return False
+    has_pattern = bool(arguments.plain) or arguments.has("-e", "-f")
+    return has_pattern and not (is_fed or arguments.has("--files") or _data_files(arguments))
+
+
 def files_written(arguments: Arguments, stdin: str | None) -> list[str]:
     program, plain = arguments.program, arguments.plain
     if edits_in_place(arguments):
