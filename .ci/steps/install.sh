@@ -20,6 +20,8 @@ for source in dist/*.whl "git+file://$checkout"; do
   [ "$status" = 1 ] && grep -q "49 of 50" report.txt || { cat report.txt; exit 1; }
   installed/bin/contract --help > /dev/null
   installed/bin/contract explain unknown-name > /dev/null
+  installed/bin/contract init new.contract > /dev/null
+  rm new.contract
   installed/bin/contract compile job/expire-trials.contract --out schemas > /dev/null
   installed/bin/contract check job/expire-trials.contract job/runs/all-moved --format html --output page.html
   pip_ uninstall --yes contractlang
