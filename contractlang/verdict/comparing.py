@@ -18,7 +18,7 @@ _DIGIT = re.compile(r"\d")
 def equal(left: Any, right: Any) -> Truth:
     """`==`. Values that cannot be compared, such as "n/a" and 5, are neither equal nor unequal."""
     if type(left) is str and type(right) is str:
-        return left == right or (False if (doubt := doubt_between(left, right)) is None else doubt)
+        return left == right or _differently_spelled(left, right)
     result = _equal(left, right, False)
     return _incomparable(left, right) if result is None else result
 
@@ -36,7 +36,9 @@ def includes(whole: Any, part: Any) -> Truth:
 
 def _equal(left: Any, right: Any, may_have_more: bool) -> Truth | None:
     kinds = (type(left), type(right))
-    if kinds in ((str, str), (int, int)):
+    if kinds == (str, str):
+        return left == right or _differently_spelled(left, right)
+    if kinds == (int, int):
         return bool(left == right)
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Unknown):
@@ -54,6 +56,10 @@ def _equal(left: Any, right: Any, may_have_more: bool) -> Truth | None:
         return all_of((includes if may_have_more else same)(ours[name], value) for name, value in theirs.items())
     # An empty cell is how CSV writes that there is no value.
     return False if "" in (left, right) else _equal_scalars(left, right, kinds)
+
+
+def _differently_spelled(left: str, right: str) -> Truth:
+    return False if (doubt := doubt_between(left, right)) is None else doubt
 
 
 def _equal_scalars(left: Any, right: Any, kinds: tuple[type, type]) -> bool | None:

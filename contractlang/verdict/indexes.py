@@ -6,7 +6,7 @@ from typing import Any
 
 from contractlang.model.values import PartialList, Record, Row, Truth, Unknown
 from contractlang.verdict.access import fields_of
-from contractlang.verdict.comparing import equal, same
+from contractlang.verdict.comparing import same
 from contractlang.verdict.conversions import read_number
 from contractlang.verdict.logic import any_of
 from contractlang.verdict.spellings import gist
@@ -107,16 +107,11 @@ class Members:
         if self._index is None:
             self._index = Index(self.items)
         places = self._index.candidates(value, mismatch_is_false=True)
-        return _with_doubt(any_of(_is_member(value, self.items[place]) for place in places), value, self.items)
+        return _with_doubt(any_of(same(value, self.items[place]) for place in places), value, self.items)
 
 
 def contains(items: list[Any], value: Any) -> Truth:
-    return _with_doubt(any_of(_is_member(value, item) for item in items), value, items)
-
-
-def _is_member(value: Any, item: Any) -> Truth:
-    """As with `==`, two spellings of one date or truth cannot be called different."""
-    return equal(value, item) if type(value) is str is type(item) else same(value, item)
+    return _with_doubt(any_of(same(value, item) for item in items), value, items)
 
 
 def _with_doubt(found: Truth, value: Any, items: list[Any]) -> Truth:

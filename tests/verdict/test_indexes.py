@@ -45,3 +45,4 @@ def test_membership_by_index_agrees_with_a_search(items, value):
 )
 def test_another_spelling_of_a_member_is_not_ruled_out(value, expected):
     assert result_of(contains(["true", "2026-12-01", "007"], value)) == expected
+    assert result_of(Members([[1, "true"], [1, "2026-12-01"]]).contains([1, value])) == expected
