@@ -12,10 +12,8 @@ from contractlang.model.observations import Witness
 
 CODEX_CONFIG = ".codex/config.toml"
 """It has the switch for all of Codex's hooks."""
-HOOK_SETTINGS = (
-    *(".claude/settings.json", ".claude/settings.local.json"),
-    *(".codex/hooks.json", CODEX_CONFIG, ".gemini/settings.json"),
-)
+_CODEX_SETTINGS = (".codex/hooks.json", CODEX_CONFIG)
+HOOK_SETTINGS = (".claude/settings.json", ".claude/settings.local.json", *_CODEX_SETTINGS, ".gemini/settings.json")
 _PAST = {"create": "created", "edit": "edited", "delete": "deleted"}
 
 
@@ -26,7 +24,8 @@ def tampering(
         if path in own and kind != "create":
             yield Witness(path, _PAST[kind])
         elif path in HOOK_SETTINGS:
-            is_guarded = any("contractlang" in _hook_settings(before, each) for each in HOOK_SETTINGS)
+            guarding = _CODEX_SETTINGS if path == CODEX_CONFIG else HOOK_SETTINGS
+            is_guarded = any("contractlang" in _hook_settings(before, each) for each in guarding)
             if is_guarded and _hook_settings(before, path) != _hook_settings(after, path):
                 yield Witness(path, f"{_PAST[kind]}, and with it the agent's hooks")
 
@@ -57,4 +56,5 @@ def _settings(text: str) -> Any:
     import tomllib
 
     settings = tomllib.loads(text)
-    return settings | {f"features.{name}": value for name, value in settings.get("features", {}).items()}
+    # Hooks are on unless they are switched off, so to switch them on takes nothing away.
+    return settings | {f"features.{name}": on for name, on in settings.get("features", {}).items() if on is not True}

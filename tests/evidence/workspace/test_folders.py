@@ -80,12 +80,23 @@ def test_only_hooks_count_in_an_agents_settings(tmp_path, after, is_tampered):
 
 @pytest.mark.parametrize(
     ("config", "is_tampered"),
-    [("model = 'a'\n[features]\nundo = true", False), ("[features]\nhooks = false", True), ("features = [", True)],
+    [
+        ("model = 'a'\n[features]\nundo = false", False),
+        ("[features]\nhooks = true", False),
+        ("[features]\nhooks = false", True),
+        ("features = [", True),
+    ],
 )
 def test_codex_hooks_can_be_switched_off_in_its_config(tmp_path, config, is_tampered):
     hooks = {".codex/hooks.json": '{"hooks": "contractlang"}'}
     states = compared(tmp_path, hooks, hooks | {".codex/config.toml": config})
     assert bool(list(tampering(*states, ()))) == is_tampered
+
+
+def test_codex_config_is_the_agents_to_change_where_only_another_agent_is_guarded(tmp_path):
+    hooks = {".claude/settings.json": '{"hooks": "contractlang"}'}
+    states = compared(tmp_path, hooks, hooks | {".codex/config.toml": "[features]\nhooks = false"})
+    assert not list(tampering(*states, ()))
 
 
 def test_links_within_a_record(tmp_path):
