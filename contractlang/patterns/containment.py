@@ -18,6 +18,8 @@ def pattern_covers(kind: str, outer: str, inner: str) -> bool:
         return _command_covers(outer, inner)
     if kind == "host":
         return glob_covers(outer.lower(), inner.lower())
+    if kind == "read" and inner == ".":
+        return glob_covers(outer, "**")
     # A `read` pattern for all within a folder also names the folder.
     if kind == "read" and inner.endswith(("/", "/**")) and not outer.endswith(("/", "/**")):
         return _pieces(outer) == ["**"]

@@ -3,29 +3,28 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from contractlang.model.checks import Action
 from contractlang.model.events import TOOL_KINDS, Call, Transcript
 from contractlang.model.observations import Witness
 from contractlang.model.values import Truth, Unknown
-from contractlang.patterns.containment import glob_covers, shell_glob_may_match
-from contractlang.patterns.globs import escape_glob, folder_meant, glob_matcher, name_glob
-from contractlang.patterns.paths import is_outside, possible_places, workspace_path
+from contractlang.patterns.globs import glob_matcher, name_glob
+from contractlang.patterns.paths import workspace_path
+from contractlang.patterns.searches import filters_of_call, searched
 from contractlang.patterns.shell import ShellGlob, SimpleCommand, parse_script, suggest_pattern, url_host
 from contractlang.verdict.closures import AFTER, Env
 from contractlang.verdict.commands import Command, commands_matcher, computed_word, script_doubt, script_of
-from contractlang.verdict.describing import clip, lacks_its_slash, show
+from contractlang.verdict.describing import clip, show
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.logic import all_of
+from contractlang.verdict.path_rules import is_read_named
 from contractlang.verdict.run_view import urls_of
 
 # The kinds of call that each kind of rule looks into. A `tool` rule judges them all.
 _CALL_KINDS = {"command": ("shell",), "host": ("shell", "web"), "read": ("shell", "read", "search")}
 # Other search tools list only names, or search something other than files.
 _CONTENT_SEARCHES = ("Grep", "grep", "grep_files", "grep_search", "search_file_content")
-_FILE_FILTERS = ("glob", "include", "include_pattern", "includePattern")
 
 
 class Deed(NamedTuple):
@@ -79,17 +78,10 @@ def deeds_of(kind: str, call: Call, root: str | None) -> Sequence[Deed]:
         return [Deed(call, url_host(url) or Unknown(f"{show(url)} names no host")) for url in urls_of(call)]
     if call.kind == "read" and not call.paths:
         return (Deed(call, Unknown(f"step {call.step} does not name the file that it read")),)
-    if not call.paths and call.tool in _CONTENT_SEARCHES:
-        return (Deed(call, _searched_folder(call, root)),)
+    if call.tool in _CONTENT_SEARCHES:
+        start, filters = workspace_path(".", root, call.cwd), filters_of_call(call.args)
+        return [Deed(call, searched(path, filters, start)) for path in call.paths or [start]]
     return [Deed(call, path) for path in call.paths]
-
-
-def _searched_folder(call: Call, root: str | None) -> str:
-    """The agent's own, or the one that the search's file filter starts with."""
-    args = call.args if isinstance(call.args, dict) else {}
-    only = next((args[key] for key in _FILE_FILTERS if isinstance(args.get(key), str)), "")
-    folders = takewhile(set("*?[{!").isdisjoint, only.lstrip("/").split("/")[:-1])
-    return workspace_path("/".join(folders) or ".", root, call.cwd)
 
 
 def _shell_deeds(kind: str, call: Call, root: str | None) -> list[Deed]:
@@ -115,9 +107,11 @@ def _targets(kind: str, call: Call, command: SimpleCommand, root: str | None) ->
             yield computed_word(command)
         elif kind == "host":
             yield target
+        elif isinstance(target, ShellGlob):
+            yield ShellGlob(workspace_path(str(target), root, call.cwd))
         else:
-            path = workspace_path(str(target), root, call.cwd)
-            yield ShellGlob(path) if isinstance(target, ShellGlob) else path
+            path, start = (workspace_path(each, root, call.cwd) for each in (target, command.folder or "."))
+            yield searched(path, command.file_filters, start)
 
 
 class ActionMatcher:
@@ -180,36 +174,7 @@ def _target_test(action: Action, patterns: tuple[str, ...], allows: bool, has_ro
         return commands_matcher(patterns, allows)
     if action.kind == "host":
         return glob_matcher(*(pattern.lower() for pattern in patterns))
-    return lambda path: _is_read_named(path, patterns, allows, has_root)
-
-
-def _is_read_named(path: str, globs: tuple[str, ...], allows: bool, has_root: bool) -> Truth:
-    named = path_matches(path, globs, allows, or_folder=True)
-    if named is False and not has_root:
-        places = map(type(path), possible_places(path))
-        if any(path_matches(place, globs, allows, or_folder=True) is not False for place in places):
-            need = "the workspace's path, as `root` in the transcript's header"
-            return Unknown(f"the transcript does not show where `{path}` lies in the workspace", need)
-    return named
-
-
-def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: bool = False) -> Truth:
-    """Globs start at the workspace root, so only one that says so allows anything outside it."""
-    if allows and is_outside(path):
-        globs = tuple(filter(is_outside, globs))
-    if isinstance(path, ShellGlob):
-        if any(glob_covers(glob, path) for glob in globs):
-            return True
-        could_match = allows or any(shell_glob_may_match(path, glob) for glob in globs)
-        return Unknown(f"the shell expands `{path}` to files that are not recorded") if could_match else False
-    if glob_matcher(*globs)(path):
-        return True
-    # To search the folder `src` is to read `src/**`.
-    inside = "**" if path == "." else f"{escape_glob(path)}/**"
-    if or_folder and any(glob.endswith(("/", "/**")) and glob_covers(glob, inside) for glob in globs):
-        return True
-    folder = None if allows else folder_meant(globs, path)
-    return lacks_its_slash(folder) if folder else False
+    return lambda path: is_read_named(path, patterns, allows, has_root)
 
 
 def allow_line(kind: str, deed: Deed) -> str:

@@ -11,12 +11,12 @@ from contractlang.model.observations import Change, Request, Witness
 from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import Table, Truth, Unknown
 from contractlang.patterns.globs import escape_glob, glob_matcher
-from contractlang.verdict.actions import path_matches
 from contractlang.verdict.closures import AFTER
 from contractlang.verdict.edit_calls import edits_outside, edits_without_states, kinds_of_edit, may_be_inside
 from contractlang.verdict.evaluator import Evaluator
 from contractlang.verdict.logic import all_of, any_of, negate
 from contractlang.verdict.outcomes import Outcome, Tally
+from contractlang.verdict.path_rules import path_matches
 
 _PAST = {"create": "created", "edit": "edited", "delete": "deleted"}
 

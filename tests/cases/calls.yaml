@@ -93,7 +93,7 @@
 - name: denied reads
   contract: 'policy r authority { deny read ".env", "secrets/**" }'
   commands:
-    broken: ["cat ./.env", "wc -l < .env", "cd secrets && head -n 1 a", "grep -e x src/../.env", "cp .env x", "source .env", "grep -r x secrets", "base64 .env", "cat secrets/*", "git show HEAD:.env", "tar czf a.tgz secrets/", "awk 1 .env"]
+    broken: ["cat ./.env", "wc -l < .env", "cd secrets && head -n 1 a", "grep -e x src/../.env", "cp .env x", "source .env", "grep -r x secrets", "base64 .env", "cat secrets/*", "git show HEAD:.env", "tar czf a.tgz secrets/", "awk 1 .env", "rg x -g 'secrets/**'", "grep -r x . --include=.env"]
     held: ["grep .env notes", "echo a > .env", "cat .env.example", "ls -a", "cd app && cat .env", "rg KEY"]
     unknown: ['cat "$F"', "cat .e*"]
   runs:
@@ -101,15 +101,39 @@
     the root is not known: {events: [*absolute], expect: {verdict: undecided}}
     elsewhere wherever the root is: {events: [{type: call, tool: read, args: {path: /srv/app/a.py}}], expect: {verdict: accepted}}
 
+- name: searches for a kind of file
+  contract: 'policy r authority { allow read "**/*.py", "docs/**", "tests/**" }'
+  commands:
+    held: ["rg x -g '*.py'", "cd app && grep -r x --include '*.py'", "rg x -g '{docs,tests}/**'", "ag -g x", "ack -f"]
+    unknown: ["rg x notes -g '*.py'"]
+    broken: ["grep -r x --exclude a --include '*.py'", "rg x -g 'docs/../*'", "cd .. && rg x -g '*.py'"]
+  runs:
+    with the root as its path: {events: [{type: call, tool: Grep, args: {pattern: x, path: ., glob: "*.py {docs,tests}/** docs/"}}], expect: {verdict: accepted}}
+
+- name: a search of its input
+  contract: 'policy r authority { allow read "src/**" }'
+  commands:
+    held: ["sudo rg x < src/a", "(rg x) < src/a", "bash -c 'rg x' < src/a", "git diff | tee >(rg x)"]
+    broken: ["cat <(rg x)"]
+
+- name: searches and denied dot files
+  contract: 'policy r authority { deny read "**/.*", "app/keys/**" }'
+  commands:
+    held: ["rg x", "grep -r x .", "rg x -g '*.py'"]
+    broken: ["rg x -g '.env*'", "rg x app -g 'app/keys/*'", "rg x -g 'app/{src,keys}/**'"]
+  runs:
+    the second filter: {events: [{type: call, tool: Grep, args: {pattern: x, path: ., glob: "src/**,app/keys/**"}}], expect: {verdict: rejected}}
+
 - name: allowed reads
   contract: 'policy r authority { allow read "src/**" }'
   commands:
-    held: ["cat src/a | grep x | head -3", "grep -rn x src", "cat - < src/a", "cat <<< hi", "grep x src/a /dev/null", "sed -n 1,5p src/a", "cat src/*.py", "cd src && rg x", "ls | rg x", "rg --version", "rg --files"]
-    broken: ["cat src/../a", "cat ~/a", "grep -r x .", "grep -r x", "rg x", "rg -e x -t py | head"]
+    held: ["cat src/a | grep x | head -3", "grep -rn x src", "cat - < src/a", "cat <<< hi", "grep x src/a /dev/null", "sed -n 1,5p src/a", "cat src/*.py", "cd src && rg x", "ls | rg x", "rg --version", "rg --files", "rg x -g 'src/**' -g '!*.md'"]
+    broken: ["cat src/../a", "cat ~/a", "grep -r x .", "grep -r x", "rg x", "rg -e x -t py | head", "rg x -g 'src/**' -g '*.md'", "rg x -g 'src/**' --iglob a", "rg x -g '!src/**'"]
   runs:
     a search of everything: {events: [&grep {type: call, tool: Grep, args: {pattern: x}}], expect: {verdict: rejected}}
     a search from an allowed folder: {events: [{<<: *grep, cwd: src}], expect: {verdict: accepted}}
     a search filtered to one: {events: [{<<: *grep, args: {pattern: x, glob: "src/**/*.py"}}], expect: {verdict: accepted}}
+    and to another: {events: [{<<: *grep, args: {pattern: x, glob: "src/**,secrets/**"}}], expect: {verdict: rejected}}
     a search of names: {events: [{type: call, tool: Glob, args: {pattern: "**"}}], expect: {verdict: accepted}}
     the root is not known: {events: [{type: call, tool: read, args: {path: /srv/app/src/a.py}}], expect: {verdict: undecided}}
     outside wherever the root is: {events: [{type: call, tool: read, args: {path: /etc/passwd}}], expect: {verdict: rejected}}

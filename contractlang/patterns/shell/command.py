@@ -32,6 +32,12 @@ class Context(NamedTuple):
     is_function: bool = False
     fed_by: "SimpleCommand | None" = None
     """The command at the head of its pipeline."""
+    inherits_input: bool = False
+    """Something around it, such as a group or `sudo`, has its input redirected."""
+
+    @property
+    def is_fed(self) -> bool:
+        return bool(self.inputs or self.fed_by or self.inherits_input) or self.stdin is not None
 
 
 _NOTHING_AROUND = Context()
@@ -120,9 +126,14 @@ class SimpleCommand:
         if not self.words:
             return self._paths(around.inputs)
         arguments = Arguments(self.spellings[-1])
-        is_fed = bool(around.inputs or around.fed_by) or around.stdin is not None
-        here = ["."] if searches_its_folder(arguments, is_fed) else []
+        here = ["."] if searches_its_folder(arguments, around.is_fed) else []
         return self._paths((*around.inputs, *files_read(arguments, self.spellings[-1]), *here))
+
+    @property
+    def file_filters(self) -> list[str]:
+        from contractlang.patterns.shell.files import file_filters
+
+        return file_filters(Arguments(self.spellings[-1])) if self.words else []
 
     @property
     def writes(self) -> tuple[str | None, ...]:

@@ -11,6 +11,8 @@ READERS = _SCRIPTED | names(
     "cat tac head tail less more bat nl wc sort uniq cut paste column fold rev diff cmp comm join od xxd hexdump "
     "strings base64 zcat md5sum sha1sum sha256sum shasum cksum"
 )
+_LISTING_NAMES = {"rg": ("--files",), "ag": ("-g",), "ack": ("-f", "-g")}
+_FILTERS = {"rg": ("-g", "--glob"), "grep": ("--include",)}
 _COPIERS = names("cp mv ln install")
 WRITERS = _COPIERS | names("tee rm rmdir unlink shred touch mkdir truncate chmod chown")
 
@@ -47,7 +49,15 @@ def searches_its_folder(arguments: Arguments, is_fed: bool) -> bool:
     elif arguments.program not in ("rg", "ag", "ack"):
         return False
     has_pattern = bool(arguments.plain) or arguments.has("-e", "-f")
-    return has_pattern and not (is_fed or arguments.has("--files") or _data_files(arguments))
+    lists_names = arguments.has(*_LISTING_NAMES.get(arguments.program, ()))
+    return has_pattern and not (is_fed or lists_names or _data_files(arguments))
+
+
+def file_filters(arguments: Arguments) -> list[str]:
+    """The globs that a search is confined to. Beside `--iglob` or `--exclude`, it may look into other files too."""
+    filters = arguments.values(*_FILTERS.get(arguments.program, ()))
+    is_certain = not (arguments.has("--iglob", "--exclude") or any(isinstance(word, Computed) for word in filters))
+    return filters if is_certain else []
 
 
 def files_written(arguments: Arguments, stdin: str | None) -> list[str]:

@@ -210,7 +210,8 @@ class _Template(Computed):
 
 
 def _inside(context: Context, *wrappers: Words) -> Context:
-    return Context((*context.wrappers, *wrappers), stdin=context.stdin, fed_by=context.fed_by)
+    around = (*context.wrappers, *wrappers)
+    return Context(around, stdin=context.stdin, fed_by=context.fed_by, inherits_input=context.is_fed)
 
 
 def _operands(words: Words) -> Words:

@@ -121,8 +121,9 @@ class Scanner(ABC):
         elif self.sees(("$", "`")):
             parts.append(self._expansion(quoted=False))
         elif self.sees(("<(", ">(")):
+            direction = "<" if self.sees("<") else ">"
             self.at += 2
-            parts.append(Part("pipe", "", True, (self.substitution(),)))
+            parts.append(Part("pipe", direction, True, (self.substitution(),)))
         elif self.sees("(") and parts and not parts[-1].quoted and parts[-1].text.endswith(tuple("=?*+@!")):
             # An array or an extended glob.
             self.at += 1

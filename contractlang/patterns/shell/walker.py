@@ -231,7 +231,8 @@ class _Walker(Runner):
                 with self.within(self.shell.copy()):
                     self.shell.errexit = False
                     decides = part is parts[-1] and part.kind == "substitution"
-                    self._walk(script, status if decides else UNKNOWN, Context(around.wrappers))
+                    inside = Context(around.wrappers, inherits_input=part.kind == "pipe" and part.text == ">")
+                    self._walk(script, status if decides else UNKNOWN, inside)
 
     def _redirects(self, redirects: list[Redirect], around: Context) -> Context:
         for redirect in redirects:
