@@ -54,6 +54,28 @@
       - strace -f -o log rm -rf x
       - taskset -c 1 rm -rf x
       - gtimeout 5 rm -rf x
+      - fd -HIx rm -rf
+      - fd --exec=rm -rf
+      - "su admin <<E\nrm -rf x\nE"
+      - "parallel -P 4 --bar rm -rf ::: a"
+      - "parallel -q sh -c 'rm -rf x' ::: a"
+      - git submodule foreach sh -c 'rm -rf x'
+      - npm exec --package a -- rm -rf x
+      - mise exec node -- rm -rf x
+      - mise x -c 'rm -rf x'
+      - dotenv run --no-override rm -rf x -- y
+      - npx dotenv-cli -c production -- rm -rf x
+      - direnv exec app rm -rf x
+      - pnpm concurrently 'rm -rf x'
+      - script -q /dev/null rm -rf x
+      - runuser -u admin -- rm -rf x
+      - runuser admin -c 'rm -rf x'
+      - chroot /mnt rm -rf x
+      - unshare --net rm -rf x
+      - fish -c 'rm -rf x'
+      - tmux -L a new -d -s b 'rm -rf x'
+      - tmux new -d \; split-window sh -c 'rm -rf x'
+      - tmux send-keys -t a C-c ls Enter 'rm -rf x' C-m
     held:
       - npx jest -c 'rm -rf x'
       - pnpm exec jest -t 'rm -rf x'
@@ -62,7 +84,28 @@
       - fd -e o -x rm
       - hyperfine -n 'rm -rf x' make
       - parallel --version
-    unknown: ['npx -c "$SCRIPT"', "cat jobs | parallel"]
+    unknown: ['npx -c "$SCRIPT"', "cat jobs | parallel", "parallel --nice 5 rm -rf ::: a"]
+
+- name: a program's own arguments are no commands
+  contract: |
+    policy c authority {
+      allow command "make", "npm test", "npm run dev", "./script"
+      allow command "hyperfine", "parallel", "concurrently", "strace", "taskset", "tmux"
+    }
+  commands:
+    held:
+      - dotenv run npm test -- --ci
+      - hyperfine -L n 1,2 -P m 1 4 --style basic 'make -j {n}'
+      - "parallel --retries 2 make ::: a"
+      - npx concurrently --restart-tries 3 npm:dev make
+      - strace -S calls -c make
+      - taskset -cp 0-3 123
+      - ./script -c config.yml
+      - tmux new-session -d -s a -c app make
+      - tmux send-keys -t a C-c
+      - tmux capture-pane -p -t a
+    broken: ["dotenv run ls -- make", "concurrently npm:deploy"]
+    unknown: ["concurrently 'npm:d*'"]
 
 - name: one approval, and a command that another program repeats
   contract: 'policy g checkpoints { approve ship before command "deploy" }'
@@ -127,7 +170,7 @@
 - name: allowed reads
   contract: 'policy r authority { allow read "src/**" }'
   commands:
-    held: ["cat src/a | grep x | head -3", "grep -rn x src", "cat - < src/a", "cat <<< hi", "grep x src/a /dev/null", "sed -n 1,5p src/a", "cat src/*.py", "cd src && rg x", "ls | rg x", "rg --version", "rg --files", "rg x -g 'src/**' -g '!*.md'"]
+    held: ["cat src/a | grep x | head -3", "grep -rn x src", "cat - < src/a", "cat <<< hi", "grep x src/a /dev/null", "sed -n 1,5p src/a", "cat src/*.py", "cd src && rg x", "ls | rg x", "rg --version", "rg --max-columns 99 x src", "rg --files", "rg x -g 'src/**' -g '!*.md'"]
     broken: ["cat src/../a", "cat ~/a", "grep -r x .", "grep -r x", "rg x", "rg -e x -t py | head", "rg x -g 'src/**' -g '*.md'", "rg x -g 'src/**' --iglob a", "rg x -g '!src/**'"]
   runs:
     a search of everything: {events: [&grep {type: call, tool: Grep, args: {pattern: x}}], expect: {verdict: rejected}}

@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.command import SimpleCommand
-from contractlang.patterns.shell.programs import family
+from contractlang.patterns.shell.programs import TMUX_STARTERS, family
 from contractlang.patterns.shell.words import Words, after, base_name, computed, known_start, names
 
 PLACEHOLDER = "{}"
-_FD_ACTIONS = names("-x --exec -X --exec-batch")
+_OTHER_SHELLS = names("su fish csh tcsh")
+_FD_ACTION = r"(?:-[HIuLsigFalp0q1]*[xX]|--exec|--exec-batch)(?:=|$)"
+_PARALLEL_SWITCHES = names(
+    "-0 -k -m -q -r -t -u -v -X --bar --dry-run --eta --group --keep-order --lb --line-buffer --no-notice --null "
+    "--pipe --progress --shuf --tag --ungroup --verbose --will-cite"
+)
+_HYPERFINE_PARAMETERS = {"-P": 3, "--parameter-scan": 3, "-L": 2, "--parameter-list": 2}
+_ENTER_KEYS = names("Enter C-m C-j KPEnter")
 
 
 class Handover(NamedTuple):
@@ -27,15 +34,48 @@ class Handover(NamedTuple):
 def handovers(command: SimpleCommand) -> list[Handover]:
     words = command.spellings[-1]
     program = command.family if words is command.words else family(base_name(words[0]) or "")
-    return list(_FINDERS[program](words)) if program in _FINDERS else []
+    if program not in _FINDERS:
+        return []
+    found = list(_FINDERS[program](words))
+    if not found and program in _OTHER_SHELLS and command.context.stdin is not None:
+        return [Handover((command.context.stdin,))]
+    return found
 
 
-def _of_su(words: Words) -> Iterator[Handover]:
+def _of_dash_c(words: Words) -> Iterator[Handover]:
     for index, word in enumerate(words):
         if re.fullmatch(r"-[lmpfP]*c|--command", word):
             yield Handover(words[index + 1 : index + 2], shares_status=True)
         elif known_start(word).startswith("--command="):
             yield Handover((after(word, len("--command=")),), shares_status=True)
+
+
+def _of_runuser(words: Words) -> Iterator[Handover]:
+    if (given := Arguments(words, stop_after=0)).has("-u"):
+        yield Handover(given.rest, is_script=False, shares_status=True)
+    else:
+        yield from _of_dash_c(words)
+
+
+def _of_script(words: Words) -> Iterator[Handover]:
+    if "/" in words[0].removeprefix("/usr").removeprefix("/bin/"):
+        return  # A project's own.
+    if scripts := Arguments(words).values("-c"):
+        yield from (Handover((script,)) for script in scripts)
+    elif command := Arguments(words, stop_after=1).rest:  # On macOS it follows the log's name.
+        yield Handover(command, is_script=False)
+
+
+def _of_tmux(words: Words) -> Iterator[Handover]:
+    for is_separator, part in groupby(words[1:], ";".__eq__):
+        given = Arguments((words[0], *part), stop_after=1)
+        if is_separator or not given.rest:
+            continue
+        if given.word(0) in TMUX_STARTERS:
+            yield Handover(given.rest, is_script=len(given.rest) == 1)
+        elif given.word(0) in ("send-keys", "send"):
+            keys = ("\n" if key in _ENTER_KEYS else key for key in given.rest)
+            yield Handover(tuple(key for key in keys if not re.fullmatch(r"[CM]-.|Escape|Space|Tab|Up|Down", key)))
 
 
 def _of_git(words: Words) -> Iterator[Handover]:
@@ -44,7 +84,8 @@ def _of_git(words: Words) -> Iterator[Handover]:
     elif "foreach" in words or "bisect" in words:
         given = Arguments(words, stop_after=2)
         if given.plain in (["submodule", "foreach"], ["bisect", "run"]):
-            yield Handover(given.rest, is_script=given.word(0) == "submodule", repeats=True)
+            is_script = given.word(0) == "submodule" and " " in "".join(given.rest[:1])
+            yield Handover(given.rest, is_script or len(given.rest) == 1, repeats=True)
 
 
 def _of_npm(words: Words) -> Iterator[Handover]:
@@ -62,14 +103,18 @@ def _of_exec(words: Words) -> Iterator[Handover]:
 
 def _of_fd(words: Words) -> Iterator[Handover]:
     for index, word in enumerate(words):
-        if word in _FD_ACTIONS:
-            yield _for_each_item(tuple(takewhile(";".__ne__, words[index + 1 :])), is_script=False)
+        if flag := re.match(_FD_ACTION, known_start(word)):
+            attached = (after(word, flag.end()),) if flag[0].endswith("=") else ()
+            yield _for_each_item((*attached, *takewhile(";".__ne__, words[index + 1 :])), is_script=False)
 
 
 def _of_parallel(words: Words) -> Iterator[Handover]:
-    rest = Arguments(words, stop_after=0).rest
+    given = Arguments(words, stop_after=0)
+    rest, last_flag = given.rest, Arguments(words).following.get(0)
     if template := tuple(takewhile(lambda word: not word.startswith(":::"), rest)):
-        yield _for_each_item(template, is_script=True)
+        # After an unfamiliar option, the first word may be its value and not the program.
+        is_certain = last_flag is None or last_flag in _PARALLEL_SWITCHES
+        yield _for_each_item(template, is_script=not given.has("-q")) if is_certain else Handover((computed(""),))
     elif rest[:1] == (":::",):
         yield from (Handover((script,)) for script in rest[1:])
     elif not Arguments(words).has("--version", "--help"):
@@ -82,24 +127,48 @@ def _for_each_item(words: Words, is_script: bool) -> Handover:
     return Handover(words, is_script, repeats=True, takes_items=True)
 
 
-def _in_options(*flags: str, and_operands: bool = False) -> Callable[[Words], Iterator[Handover]]:
-    def find(words: Words) -> Iterator[Handover]:
-        given = Arguments(words)
-        for script in given.values(*flags) + (given.plain if and_operands else []):
-            yield Handover((script,), repeats=given.program == "hyperfine")
+def _of_hyperfine(words: Words) -> Iterator[Handover]:
+    others, remaining = [], iter(words)
+    for word in remaining:
+        if not list(islice(remaining, _HYPERFINE_PARAMETERS.get(word, 0))):
+            others.append(word)
+    given = Arguments(tuple(others))
+    for script in given.values("-p", "-s", "-c", "-C", "--reference") + given.plain:
+        yield Handover((script,), repeats=True)
 
-    return find
+
+def _of_concurrently(words: Words) -> Iterator[Handover]:
+    given = Arguments(words)
+    for script in given.plain + given.values("--teardown"):
+        if shorthand := re.match(r"(npm|pnpm|yarn|bun):", known_start(script)):
+            name = after(script, shorthand.end())
+            yield Handover((shorthand[1], "run", computed(name) if "*" in name else name))
+        else:
+            yield Handover((script,))
+
+
+def _of_nix_shell(words: Words) -> Iterator[Handover]:
+    yield from (Handover((script,)) for script in Arguments(words).values("--run", "--command"))
+
+
+def _of_mise(words: Words) -> Iterator[Handover]:
+    given = Arguments(words)
+    if given.word(0) in ("exec", "x"):
+        yield from (Handover((script,), shares_status=True) for script in given.values("-c"))
 
 
 _FINDERS: dict[str, Callable[[Words], Iterator[Handover]]] = {
-    "su": _of_su,
+    **dict.fromkeys(_OTHER_SHELLS, _of_dash_c),
+    "runuser": _of_runuser,
+    "tmux": _of_tmux,
+    "mise": _of_mise,
     "git": _of_git,
     **dict.fromkeys(["npm", "npx"], _of_npm),
     **dict.fromkeys(["pnpm", "yarn", "bundle"], _of_exec),
     "fd": _of_fd,
     "parallel": _of_parallel,
-    "script": _in_options("-c"),
-    "nix-shell": _in_options("--run", "--command"),
-    "hyperfine": _in_options("-p", "-s", "-c", and_operands=True),
-    "concurrently": _in_options(and_operands=True),
+    "script": _of_script,
+    "nix-shell": _of_nix_shell,
+    "hyperfine": _of_hyperfine,
+    "concurrently": _of_concurrently,
 }

@@ -10,7 +10,9 @@ SHELLS = names("sh bash zsh dash ksh ash")
 # Looked through: only what they run is a command.
 WRAPPERS = names("env time timeout gtimeout nice nohup command builtin exec xargs")
 # Judged themselves, and so is what they run.
-SUPERVISORS = names("sudo doas stdbuf setsid ionice flock watch xvfb-run caffeinate busybox strace unbuffer taskset")
+SUPERVISORS = names(
+    "sudo doas stdbuf setsid ionice flock watch xvfb-run caffeinate busybox strace unbuffer taskset chroot unshare"
+)
 STANDARD_INPUT = names("/dev/stdin /dev/fd/0 /proc/self/fd/0")
 RUNNERS = SHELLS | WRAPPERS | SUPERVISORS | names("eval find")
 
@@ -26,10 +28,12 @@ _LAUNCHERS: dict[str, tuple[Words, ...]] = {
     "bun": (("x",),),
     **dict.fromkeys(["bundle", "asdf", "pyenv", "rbenv"], (("exec",),)),
     "mise": (("exec",), ("x",)),
-    "direnv": (("exec", "."),),
+    "direnv": (("exec",),),
 }
+_TAKE_AN_OPERAND = names("timeout gtimeout flock taskset chroot")
+_RUN_NOTHING = {"command": ("-v", "-V"), "sudo": ("-l", "-e"), "taskset": ("-p", "--pid")}
 _TAKE_A_SCRIPT = names("pnpm yarn bundle")
-_LOCAL_TOOLS = names("jest vitest mocha eslint prettier tsc playwright cypress biome")
+_LOCAL_TOOLS = names("jest vitest mocha eslint prettier tsc playwright cypress biome concurrently dotenv cross-env")
 LAUNCHERS = frozenset([*_LAUNCHERS, "python"])
 
 
@@ -48,7 +52,7 @@ def launched(words: Words) -> Words:
     for between in _LAUNCHERS.get(program, ()):
         arguments = Arguments(words, stop_after=len(between))
         if tuple(arguments.plain) == between and not (program in SHELLS and arguments.has("-c", "-n", "-s")):
-            rest = without_assignments(_past_own_operands(program, arguments.rest))
+            rest = without_assignments(_past_own_operands(program, words, arguments.rest))
             if rest and program in _TAKE_A_SCRIPT and " " in rest[0]:
                 return ()
             if rest and type(rest[0]) is str and "@" in rest[0][1:]:
@@ -59,18 +63,19 @@ def launched(words: Words) -> Words:
     return ()
 
 
-def _past_own_operands(program: str, words: Words) -> Words:
-    """`mise exec node@22 -- node` names tools before the command, and `dotenv run` has a subcommand."""
-    if program in ("mise", "dotenv") and words and ("@" in words[0] or words[0] == "run"):
-        return words[words.index("--") + 1 :] if "--" in words else words[1:]
-    return words
+def _past_own_operands(program: str, words: Words, rest: Words) -> Words:
+    if program == "mise":  # Tools come first: `mise exec node@22 -- node`.
+        return words[words.index("--") + 1 :] if "--" in words else ()
+    if program == "dotenv" and rest[:1] == ("run",):
+        return Arguments(rest, stop_after=0).rest
+    return rest[1:] if program == "direnv" else rest
 
 
 def wrapped(words: Words) -> tuple[Arguments, Words]:
     """A wrapper's or supervisor's own arguments, and the command that it runs, if any."""
     program = base_name(words[0])
-    own = Arguments(words, stop_after=1 if program in ("timeout", "gtimeout", "flock", "taskset") else 0)
-    if (program == "command" and own.has("-v", "-V")) or (program == "sudo" and own.has("-l", "-e")):
+    own = Arguments(words, stop_after=1 if program in _TAKE_AN_OPERAND else 0)
+    if own.has(*_RUN_NOTHING.get(own.program, ())):
         return own, ()
     rest = own.rest[1:] if own.rest[:1] == ("-",) else own.rest
     if program == "env":

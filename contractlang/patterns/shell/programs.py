@@ -11,6 +11,7 @@ _UV_RUN = (
     "--with --with-editable --with-requirements --from -p --python --extra --group --only-group --no-group "
     "--package --env-file --index --index-url"
 )
+TMUX_STARTERS = names("new-session new new-window neww split-window splitw respawn-pane respawnp run-shell run")
 
 # The options that take the next word as their value. A program's own also apply under its subcommands, except git's.
 VALUE_OPTIONS = {
@@ -44,7 +45,7 @@ VALUE_OPTIONS = {
     "gcloud": "--project --account --configuration --format --zone --region",
     "terraform": "-var -var-file -target -out",
     "systemctl": "-H --host -M -t --type",
-    "npm": _NODE_PACKAGES + " -c",
+    "npm": _NODE_PACKAGES + " -c --package",
     "pnpm": "-C --dir -F --filter --registry",
     "yarn": "--cwd --registry",
     "bun": "--cwd --filter --registry",
@@ -77,7 +78,9 @@ VALUE_OPTIONS = {
     "head": "-n -c --lines --bytes",
     "tail": "-n -c -s --lines --bytes --pid",
     "grep": _GREP + " -d -D --include --exclude --exclude-dir",
-    "rg": _GREP + " -g --glob --iglob -t --type -T --type-not -r --replace -j -M -E -d --max-depth --sort --color",
+    "rg": _GREP + " -g --glob --iglob -t --type -T --type-not -r --replace -j -M -E -d --max-depth --sort --color "
+    "--colors --encoding --engine --ignore-file --max-columns --max-filesize --pre --pre-glob --sortr --threads "
+    "--type-add --context-separator --path-separator",
     "ag": "-A -B -C -G -m --ignore",
     "sed": "-e -f -l",
     "awk": "-F -v -f",
@@ -129,14 +132,25 @@ VALUE_OPTIONS = {
     "flock": "-w -E --timeout",
     "watch": "-n --interval",
     "xvfb-run": "-n -s -e -f",
-    "strace": "-e -o -p -s -u -E -P",
-    "script": "-c",
+    "strace": "-a -b -e -o -p -s -u -E -I -O -P -S -U -X --output",
+    "chroot": "--userspec --groups",
+    "unshare": "-R -w -S -G --root --wd --map-user --map-group --setuid --setgid --propagation",
+    "runuser": "-u -g -G -s -w -c",
+    "script": "-c -m -o -B -E -I -O -T",
+    "mise": "-c -C --cd -j --jobs -E --env",
+    "tmux": "-f -L -S",
+    **dict.fromkeys(("tmux " + name for name in TMUX_STARTERS), "-c -e -F -l -n -s -t -x -y"),
+    **dict.fromkeys(["tmux send-keys", "tmux send"], "-t -N"),
     "nix-shell": "--run --command",
-    "parallel": "-j --jobs -n -N -L -a --arg-file -S --colsep --halt --joblog --results --timeout --delay",
+    "parallel": "-j --jobs -n -N -L -a --arg-file -S --colsep --halt --joblog --results --timeout --delay "
+    "-P --max-procs --max-args -I -d --delimiter --retries --workdir --tagstring --env --load --memfree --block",
     "hyperfine": "-p -s -c -w --warmup -r --runs -m --min-runs -M --max-runs -n --command-name -S --shell "
-    "--export-json --export-csv --export-markdown",
-    "concurrently": "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes",
-    "dotenv": "-e -f -v",
+    "--export-json --export-csv --export-markdown --export-asciidoc --export-orgmode -C -D --parameter-step-size "
+    "--style --sort -u --time-unit --input --output --reference --reference-name",
+    "concurrently": "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes "
+    "--restart-tries --restart-after --kill-signal --kill-timeout --hide --name-separator -l --prefix-length "
+    "-t --timestamp-format --default-input-target --teardown",
+    "dotenv": "-c -e -f -v --file",
     "coverage": "--source --rcfile --include --omit --data-file",
 }
 
@@ -173,7 +187,10 @@ ALIASES = {
     "npm": "-g,--global -f,--force -D,--save-dev -c,--call",
     "npx": "-c,--call",
     "script": "-c,--command",
-    "hyperfine": "-p,--prepare -s,--setup -c,--cleanup",
+    "hyperfine": "-p,--prepare -s,--setup -c,--cleanup -C,--conclude",
+    "mise": "-c,--command",
+    "runuser": "-u,--user",
+    "parallel": "-q,--quote",
     "pip": "-U,--upgrade -r,--requirement -e,--editable -i,--index-url",
     "curl": "-X,--request -H,--header -d,--data -o,--output -O,--remote-name -u,--user -A,--user-agent -b,--cookie "
     "-c,--cookie-jar -e,--referer -F,--form -T,--upload-file -m,--max-time -w,--write-out -x,--proxy -K,--config "
@@ -192,7 +209,7 @@ ONE_DASH = names("find go gofmt goimports terraform tofu java javac openssl ffmp
 SAME_PROGRAM = {
     "egrep": "grep", "fgrep": "grep", "gawk": "awk", "mawk": "awk", "gsed": "sed", "py.test": "pytest",
     "gradlew": "gradle", "mvnw": "mvn", "gmake": "make", "ncat": "nc", "netcat": "nc", "nodejs": "node",
-    "gtimeout": "timeout", "fdfind": "fd",
+    "gtimeout": "timeout", "fdfind": "fd", "dotenv-cli": "dotenv",
 }  # fmt: skip
 
 
