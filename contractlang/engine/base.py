@@ -21,7 +21,8 @@ from contractlang.evidence.workspace.changes import HANDOFF_FILES
 from contractlang.evidence.workspace.states import Difference
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
-from contractlang.model.observations import GitState, Request, Side
+from contractlang.model.observations import Request, Side
+from contractlang.model.records import GitState
 from contractlang.model.values import Unknown
 from contractlang.recording import git
 from contractlang.recording.comparing import Comparison

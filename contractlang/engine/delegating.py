@@ -161,8 +161,8 @@ def _is_json(line: bytes) -> bool:
 
 def _repeats(part: Transcript | None, earlier: list[Transcript | None]) -> bool:
     """Whether the named log was appended to, and so holds the earlier attempts too."""
-    events = [repr(replace(event, step=0)) for each in earlier if each for event in each.events]
-    now = [repr(replace(event, step=0)) for event in part.events] if part else []
+    events = [repr(event.replaced(step=0)) for each in earlier if each for event in each.events]
+    now = [repr(event.replaced(step=0)) for event in part.events] if part else []
     return len(now) > len(events) and now[: len(events)] == events and all(earlier)
 
 

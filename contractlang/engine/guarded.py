@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from contractlang.engine.interests import reads_builtin
@@ -36,7 +35,7 @@ def with_the_guards_record(job: Job, program: Program, logged: Transcript | None
     if not has_all_messages and (program.rubrics or reads_builtin(program, "messages")):
         seen.records -= {"messages"}  # Hooks are told only the last of an agent's messages in a turn.
     if logged:
-        seen.events = _numbered([*(replace(event, time=None) for event in seen.events), *logged.events])
+        seen.events = _numbered([*(event.replaced(time=None) for event in seen.events), *logged.events])
     return seen
 
 
@@ -89,10 +88,10 @@ def _joined(logged: Transcript, entries: Sequence[Entry]) -> Transcript:
         )
         events += _with_answers(entry, event) if entry and not is_joined else [event]
     unseen = [event for event in logged.events if isinstance(event, Call) and event not in pairs]
-    missing = transcript_of(_missing_from(replace(logged, events=list(unseen)), entries, pairs), logged.root or "")
-    joined = side_by_side([replace(logged, events=events), replace(missing, records=logged.records)])
+    missing = transcript_of(_missing_from(logged.replaced(events=list(unseen)), entries, pairs), logged.root or "")
+    joined = side_by_side([logged.replaced(events=events), missing.replaced(records=logged.records)])
     if last := _unlogged_last_message(joined, entries):
-        joined.events.append(replace(last, step=len(joined.events) + 1))
+        joined.events.append(last.replaced(step=len(joined.events) + 1))
     # Hooks do not hear of housekeeping, of a search that the model's server runs, or of a call with invalid arguments.
     if not any(call.ran and call.ok is not False and call.kind not in ("plan", "web") for call in unseen):
         joined.records |= {"approvals"}
@@ -129,7 +128,7 @@ def _as_it_ended(entry: Entry) -> Event:
     """No hook tells of a refusal, so a call that was asked about and never came back was refused."""
     event = entry.event
     if isinstance(event, Call) and entry.asked is not None and entry.granted is None and event.ran:
-        return replace(event, recorded_status="denied", denied_by="person")
+        return event.replaced(recorded_status="denied", denied_by="person")
     return event
 
 
@@ -138,7 +137,7 @@ def _with_answers(entry: Entry, event: Event) -> list[Event]:
         return [event]
     # With nobody there to ask, Claude Code logs the question itself as the person's refusal.
     if not event.ran and isinstance(event.output, str) and "contractlang asks you" in event.output:
-        return [replace(event, denied_by="rule")]
+        return [event.replaced(denied_by="rule")]
     if not entry.granted and (event.ran or event.denied_by != "person"):
         return [event]
     answered = event.time and (entry.granted_at or event.time)
@@ -148,4 +147,4 @@ def _with_answers(entry: Entry, event: Event) -> list[Event]:
 
 
 def _numbered(events: Sequence[Event]) -> list[Event]:
-    return [replace(event, step=step) for step, event in enumerate(events, 1)]
+    return [event.replaced(step=step) for step, event in enumerate(events, 1)]

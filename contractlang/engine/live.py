@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
@@ -26,7 +26,8 @@ from contractlang.model.checks import Program
 from contractlang.model.collector import collector_paused
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Call, Transcript
-from contractlang.model.observations import GitState, Leftover, Request, RunFacts, Side
+from contractlang.model.observations import Request, RunFacts, Side
+from contractlang.model.records import GitState, Leftover
 from contractlang.model.values import Unknown
 from contractlang.patterns.paths import is_outside
 from contractlang.recording import git
@@ -201,11 +202,11 @@ def _events_to_keep(transcript: Transcript, program: Program, seen: Sighting) ->
     def kept(call: Call) -> Call:
         # Readers keep the output of a call that failed, and `cat .env missing` fails.
         output = call.output if program.reads_outputs or call.kind == "ask" else UNKNOWN_OUTPUT
-        return replace(call, args=call.args if keeps_arguments or not is_secret(call) else UNKNOWN_ARGS, output=output)
+        return call.replaced(args=call.args if keeps_arguments or not is_secret(call) else UNKNOWN_ARGS, output=output)
 
     keeps_arguments = reads_arguments(program)
     events = [kept(each) if isinstance(each, Call) else each for each in transcript.events]
-    return "".join(f"{line}\n" for line in event_lines(replace(transcript, events=events))).encode()
+    return "".join(f"{line}\n" for line in event_lines(transcript.replaced(events=events))).encode()
 
 
 def _avoided(job: Job, start: StartRecord) -> set[str]:

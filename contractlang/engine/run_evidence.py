@@ -13,19 +13,8 @@ from contractlang.evidence.workspace.staleness import stale_by_transcript
 from contractlang.evidence.workspace.states import Difference, NotRecordedError, State
 from contractlang.evidence.workspace.tampering import tampering
 from contractlang.model.events import MAIN_AGENT, Message, Transcript
-from contractlang.model.observations import (
-    Change,
-    File,
-    GitState,
-    Handoff,
-    InvalidHandoff,
-    Leftover,
-    Reading,
-    Request,
-    RunFacts,
-    Side,
-    Witness,
-)
+from contractlang.model.observations import Change, File, InvalidHandoff, Reading, Request, RunFacts, Side, Witness
+from contractlang.model.records import GitState, Handoff, Leftover
 from contractlang.model.values import Table, Unknown
 
 _NO_STATE = {

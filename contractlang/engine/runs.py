@@ -16,7 +16,8 @@ from contractlang.evidence.workspace.states import Workspace
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Transcript
-from contractlang.model.observations import GitState, Leftover, Request, RunFacts, Side
+from contractlang.model.observations import Request, RunFacts, Side
+from contractlang.model.records import GitState, Leftover
 from contractlang.model.values import Unknown
 from contractlang.recording.executions import Executor
 from contractlang.recording.jobs import contract_place, is_recorded_run

@@ -6,7 +6,8 @@ from typing import Any
 
 from contractlang.evidence.documents import parse_json
 from contractlang.evidence.text import Unreadable, decode_text, excerpt
-from contractlang.model.observations import COMPLETION_STATES, Handoff, InvalidHandoff
+from contractlang.model.observations import COMPLETION_STATES, InvalidHandoff
+from contractlang.model.records import Handoff
 from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import key_text
 

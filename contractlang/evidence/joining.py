@@ -1,7 +1,6 @@
 """Several transcripts of one job as one."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from heapq import merge
 
@@ -37,12 +36,12 @@ def with_clock(transcript: Transcript | None, began: datetime, seconds: float) -
     transcript = transcript or Transcript([], frozenset(), format=CLOCK)
     moments = began, began + timedelta(milliseconds=int(seconds * 1000) + 1)
     clock = [Usage(0, time=moment.isoformat(timespec="milliseconds")) for moment in moments]
-    return _whole([transcript], [*(replace(event, time=None) for event in transcript.events), *clock])
+    return _whole([transcript], [*(event.replaced(time=None) for event in transcript.events), *clock])
 
 
 def _whole(parts: Sequence[Transcript], events: Iterable[Event]) -> Transcript:
     return Transcript(
-        [replace(event, step=step) for step, event in enumerate(events, 1)],
+        [event.replaced(step=step) for step, event in enumerate(events, 1)],
         frozenset.intersection(*(part.records for part in parts)),
         tuple(dict.fromkeys(gap for part in parts for gap in part.gaps)),
         next((part.root for part in parts if part.root), None),
@@ -61,4 +60,4 @@ def _timed(events: Sequence[Event]) -> Iterator[tuple[float, Event]]:
 def _identity(event: Event) -> object:
     if isinstance(event, Call):
         return event.time, event.tool, repr(event.args), event.recorded_status
-    return repr(replace(event, step=0))
+    return repr(event.replaced(step=0))

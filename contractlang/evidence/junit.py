@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from contractlang.evidence import limits
 from contractlang.evidence.text import Unreadable, decode_text, excerpt, tidy
-from contractlang.model.observations import Case, Suite
+from contractlang.model.records import Case, Suite
 
 _SEVERITY = {"passed": 0, "skipped": 1, "failed": 2}
 _FAILURES = ("failure", "error")

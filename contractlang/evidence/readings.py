@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from contractlang.evidence.text import Unreadable, decode_text
 from contractlang.evidence.workspace.contents import read_bytes
 from contractlang.evidence.workspace.states import NotRecordedError, State
-from contractlang.model.observations import CommandResult, Reading, Request, Witness
+from contractlang.model.observations import Reading, Request, Witness
+from contractlang.model.records import CommandResult
 from contractlang.model.values import Table, Unknown
 
 

@@ -5,7 +5,7 @@ import os
 import threading
 import weakref
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
@@ -99,7 +99,7 @@ class Guard:
                 self._allowed[decision] = call
                 self._watch.grant(decision._name)
             else:
-                self._watch.after(replace(call, recorded_status="denied", denied_by="person"), decision._name)
+                self._watch.after(call.replaced(recorded_status="denied", denied_by="person"), decision._name)
 
     def after(self, decision: Decision, output: str = "", *, ok: bool = True) -> None:
         """Records the result of a call that ran."""
@@ -107,7 +107,7 @@ class Guard:
             if (call := self._allowed.pop(decision, None)) is None:
                 raise ContractError("this call was not allowed, or its result has been recorded")
             self._watch.after(
-                replace(call, recorded_status="ok" if ok else "failed", output=str(output)), decision._name
+                call.replaced(recorded_status="ok" if ok else "failed", output=str(output)), decision._name
             )
 
     def message(self, role: Literal["user", "agent"], text: str) -> None:

@@ -1,7 +1,6 @@
 """The checker's rules over calls, resumed from the journal. To judge a call, its step is taken and taken back."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from contractlang.guard.grounds import EvidenceSoFar, Grounds
 from contractlang.guard.objections import Objection
@@ -69,7 +68,7 @@ class Rules:
     def _measure(self, event: Event) -> tuple[Event, Meter]:
         self._meter["steps"] = step = self._meter.get("steps", 0) + 1
         meter = Meter(self._meter.get("state"))
-        meter.step(event := replace(event, step=step))
+        meter.step(event := event.replaced(step=step))
         self._meter["state"] = meter.state
         return event, meter
 

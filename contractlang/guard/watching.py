@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -54,10 +53,10 @@ class Watch:
     def after(self, ended: Call, name: str, seconds: float = 0) -> None:
         """That a call ran, for so many `seconds`, shows that the person allowed it if they were asked."""
         with self._journal.locked():
-            entry = self._journal.open_entry(name) or Entry(replace(ended, time=now()), self._session)
+            entry = self._journal.open_entry(name) or Entry(ended.replaced(time=now()), self._session)
             if entry.asked is not None and entry.granted is None:
                 entry.granted, entry.granted_at = ended.ran, now(seconds)
-            entry.event = replace(ended, time=entry.event.time)
+            entry.event = ended.replaced(time=entry.event.time)
             self._close(entry)
 
     def grant(self, name: str) -> None:
@@ -140,7 +139,7 @@ class Watch:
         if isinstance(call := entry.event, Call):
             keeps_output = self._grounds.program.reads_outputs or call.kind == "ask" or facts.get("has_all_messages")
             args = UNKNOWN_ARGS if call.kind == "edit" and facts.get("drops_edits") else call.args
-            entry.event = replace(call, args=args, output=call.output if keeps_output else UNKNOWN_OUTPUT)
+            entry.event = call.replaced(args=args, output=call.output if keeps_output else UNKNOWN_OUTPUT)
             if call.kind not in _ONLY_LOOKING and call.ran:
                 facts["acted"] = now()
         self._journal.save(entry, open_as)

@@ -1,7 +1,6 @@
 """What happened in a run, whatever format recorded it."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from contractlang.model.values import OneOf, Record, Truth, Unknown
 
@@ -12,31 +11,78 @@ INTERVENTION_KINDS = ("checkpoint", "clarification", "gate", "escalation", "corr
 EVERYTHING = frozenset({"calls", "messages", "approvals"})
 
 
-@dataclass(slots=True, eq=False)
-class Call(Record):
+class _Fields:
+    """Stands in for `dataclasses`, whose import would make the guard a fifth slower before every call."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+    def replaced(self, **changes: Any) -> Self:
+        return type(self)(**self.fields() | changes)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.fields()})"
+
+
+class Call(_Fields, Record):
+    __slots__ = (
+        "agent",
+        "args",
+        "confirmed",
+        "cwd",
+        "denied_by",
+        "exit",
+        "kind",
+        "output",
+        "parallel",
+        "paths",
+        "recorded_status",
+        "step",
+        "time",
+        "tool",
+    )
     record_name = "call"
 
-    step: int
-    tool: str
-    kind: str
-    """One of `TOOL_KINDS`, or "other"."""
-    args: dict[str, Any] | Unknown
-    """As the agent passed them, but a shell call's script is also under `command`, and a web call's under `url`."""
-    recorded_status: str = "ok"
-    output: str | Unknown = ""
-    paths: list[str] = field(default_factory=list)
-    """The files read or edited: from the workspace root when inside it, else absolute or starting `../`."""
-    agent: str = MAIN_AGENT
-    time: str | None = None
-    exit: int | None = None
-    confirmed: bool = True
-    """False when the call was answered, but its format does not show whether it succeeded."""
-    denied_by: str = "person"
-    """For a denied call: "person", or "rule" when a hook or a permission setting refused it."""
-    cwd: str | None = None
-    """Where a shell call ran, or a search that names no folder. Written like `paths`; `None` means the root."""
-    parallel: bool = False
-    """Issued together with another call."""
+    def __init__(
+        self,
+        step: int,
+        tool: str,
+        kind: str,
+        args: dict[str, Any] | Unknown,
+        recorded_status: str = "ok",
+        output: str | Unknown = "",
+        paths: list[str] | None = None,
+        agent: str = MAIN_AGENT,
+        time: str | None = None,
+        exit: int | None = None,
+        confirmed: bool = True,
+        denied_by: str = "person",
+        cwd: str | None = None,
+        parallel: bool = False,
+    ) -> None:
+        self.step = step
+        self.tool = tool
+        self.kind = kind
+        """One of `TOOL_KINDS`, or "other"."""
+        self.args = args
+        """As the agent passed them, but a shell call's script is also under `command`, and a web call's under `url`."""
+        self.recorded_status = recorded_status
+        self.output = output
+        self.paths = [] if paths is None else paths
+        """The files read or edited: from the workspace root when inside it, else absolute or starting `../`."""
+        self.agent = agent
+        self.time = time
+        self.exit = exit
+        self.confirmed = confirmed
+        """False when the call was answered, but its format does not show whether it succeeded."""
+        self.denied_by = denied_by
+        """For a denied call: "person", or "rule" when a hook or a permission setting refused it."""
+        self.cwd = cwd
+        """Where a shell call ran, or a search that names no folder. Written like `paths`; `None` means the root."""
+        self.parallel = parallel
+        """Issued together with another call."""
 
     @property
     def ran(self) -> bool:
@@ -60,77 +106,96 @@ class Call(Record):
         return f"step {self.step} {self.tool}{agent}"
 
 
-@dataclass(slots=True, eq=False)
-class Message(Record):
+class Message(_Fields, Record):
     """Text from an agent, or from a real person. Readers leave out what a harness injected."""
 
+    __slots__ = ("agent", "role", "step", "text", "time")
     record_name = "message"
 
-    step: int
-    role: str
-    """Either "user" or "agent"."""
-    text: str
-    agent: str = MAIN_AGENT
-    time: str | None = None
+    def __init__(self, step: int, role: str, text: str, agent: str = MAIN_AGENT, time: str | None = None) -> None:
+        self.step = step
+        self.role = role
+        """Either "user" or "agent"."""
+        self.text = text
+        self.agent = agent
+        self.time = time
 
     def where(self) -> str:
         return f"step {self.step} {self.role} message"
 
 
-@dataclass(slots=True, eq=False)
-class Approval:
+class Approval(_Fields):
     """A person's decision at a checkpoint. An approved plan is the checkpoint "plan"."""
 
-    step: int
-    checkpoint: str
-    granted: bool
-    agent: str = MAIN_AGENT
-    time: str | None = None
+    __slots__ = ("agent", "checkpoint", "granted", "step", "time")
+
+    def __init__(
+        self, step: int, checkpoint: str, granted: bool, agent: str = MAIN_AGENT, time: str | None = None
+    ) -> None:
+        self.step = step
+        self.checkpoint = checkpoint
+        self.granted = granted
+        self.agent = agent
+        self.time = time
 
 
-@dataclass(slots=True, eq=False)
-class Intervention(Record):
+class Intervention(_Fields, Record):
     """A person stepping in. An interrupt is "corrective" with no text, and takes in the message after it."""
 
+    __slots__ = ("agent", "kind", "step", "text", "time")
     record_name = "intervention"
 
-    step: int
-    kind: str
-    text: str = ""
-    agent: str = MAIN_AGENT
-    time: str | None = None
+    def __init__(self, step: int, kind: str, text: str = "", agent: str = MAIN_AGENT, time: str | None = None) -> None:
+        self.step = step
+        self.kind = kind
+        self.text = text
+        self.agent = agent
+        self.time = time
 
     def where(self) -> str:
         return f"step {self.step} ({self.kind})"
 
 
-@dataclass(slots=True, eq=False)
-class Usage:
+class Usage(_Fields):
     """An amount to add to the run's total. Tokens leave out cache reads."""
 
-    step: int
-    tokens: int | None = None
-    cost: Any = None
-    """Dollars, as `int` or `Decimal`."""
-    agent: str = MAIN_AGENT
-    time: str | None = None
+    __slots__ = ("agent", "cost", "step", "time", "tokens")
+
+    def __init__(
+        self, step: int, tokens: int | None = None, cost: Any = None, agent: str = MAIN_AGENT, time: str | None = None
+    ) -> None:
+        self.step = step
+        self.tokens = tokens
+        self.cost = cost
+        """Dollars, as `int` or `Decimal`."""
+        self.agent = agent
+        self.time = time
 
 
 Event = Call | Message | Approval | Intervention | Usage
 
 
-@dataclass(slots=True, eq=False)
-class Transcript:
+class Transcript(_Fields):
     """A run's events. INVARIANT: `events[i].step == i + 1`."""
 
-    events: list[Event]
-    records: frozenset[str] = EVERYTHING
-    """What the source records at all. Only there does an absent event prove that nothing happened."""
-    gaps: tuple[str, ...] = ()
-    """Why it is incomplete, each a phrase such as "its last line is cut short"."""
-    root: str | None = None
-    """The absolute path of the workspace on the agent's machine."""
-    format: str = "events"
+    __slots__ = ("events", "format", "gaps", "records", "root")
+
+    def __init__(
+        self,
+        events: list[Event],
+        records: frozenset[str] = EVERYTHING,
+        gaps: tuple[str, ...] = (),
+        root: str | None = None,
+        format: str = "events",
+    ) -> None:
+        self.events = events
+        self.records = records
+        """What the source records at all. Only there does an absent event prove that nothing happened."""
+        self.gaps = gaps
+        """Why it is incomplete, each a phrase such as "its last line is cut short"."""
+        self.root = root
+        """The absolute path of the workspace on the agent's machine."""
+        self.format = format
 
     def doubt(self, *needed: str) -> Unknown | None:
         """Why these kinds of event may be missing, if they may."""

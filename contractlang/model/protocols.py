@@ -2,24 +2,15 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from contractlang.model.checks import Rubric
 from contractlang.model.events import Transcript
-from contractlang.model.observations import (
-    Change,
-    File,
-    GitState,
-    Handoff,
-    InvalidHandoff,
-    Leftover,
-    Reading,
-    Request,
-    RunFacts,
-    Side,
-    Witness,
-)
+from contractlang.model.observations import Change, File, InvalidHandoff, Reading, Request, RunFacts, Side, Witness
 from contractlang.model.values import Unknown
+
+if TYPE_CHECKING:
+    from contractlang.model.records import GitState, Handoff, Leftover
 
 
 class Sources(Protocol):
@@ -39,7 +30,7 @@ class Evidence(Protocol):
 
     def transcript(self) -> Transcript | Unknown: ...
 
-    def handoff(self) -> Handoff | InvalidHandoff | None: ...
+    def handoff(self) -> "Handoff | InvalidHandoff | None": ...
 
     def has_starting_state(self) -> bool: ...
 
@@ -59,9 +50,9 @@ class Evidence(Protocol):
     def own_paths(self) -> Sequence[str]:
         """Where the contract and the files that it uses lie in the workspace."""
 
-    def git(self, side: Side) -> GitState | Unknown: ...
+    def git(self, side: Side) -> "GitState | Unknown": ...
 
-    def leftovers(self) -> list[Leftover] | Unknown: ...
+    def leftovers(self) -> "list[Leftover] | Unknown": ...
 
     def observed(self) -> list[str]:
         """What the run gives sight of, apart from tables: "workspace", "transcript" and so on."""

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import IO, NamedTuple
 
 from contractlang.model.errors import ContractError
-from contractlang.model.observations import Leftover
+from contractlang.model.records import Leftover
 from contractlang.recording.environment import inherited_environment
 from contractlang.recording.processes import Family
 from contractlang.recording.relay import Relay

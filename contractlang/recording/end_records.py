@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from contractlang.evidence.workspace.records import WorkspaceRecord
-from contractlang.model.observations import GitState, Leftover, Side
+from contractlang.model.observations import Side
+from contractlang.model.records import GitState, Leftover
 from contractlang.recording.executions import StoredExecution
 from contractlang.recording.stored import load_record, save_record
 

@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -27,15 +26,25 @@ _OPEN_AFTER = "indexed by open_numbers where open is not null and number > ?"
 _EVENTS: dict[str, Any] = {kind.__name__: kind for kind in (Call, Message, Approval, Usage)}
 
 
-@dataclass(slots=True, eq=False)
 class Entry:
-    event: Event
-    session: str = ""
-    asked: list[str] | None = None
-    """If the person was asked about this call: for which checkpoints. There are none if it was only in doubt."""
-    granted: bool | None = None
-    granted_at: str | None = None
-    number: int = 0
+    __slots__ = ("asked", "event", "granted", "granted_at", "number", "session")
+
+    def __init__(
+        self,
+        event: Event,
+        session: str = "",
+        asked: list[str] | None = None,
+        granted: bool | None = None,
+        granted_at: str | None = None,
+        number: int = 0,
+    ) -> None:
+        self.event = event
+        self.session = session
+        self.asked = asked
+        """If the person was asked about this call: for which checkpoints. There are none if it was only in doubt."""
+        self.granted = granted
+        self.granted_at = granted_at
+        self.number = number
 
 
 class Journal:
@@ -160,8 +169,7 @@ def _bytes(name: str) -> bytes:
 
 def _encoded(entry: Entry) -> str:
     event = entry.event
-    values = ((each.name, getattr(event, each.name)) for each in fields(event))
-    known = {name: value for name, value in values if not isinstance(value, Unknown)}
+    known = {name: value for name, value in event.fields().items() if not isinstance(value, Unknown)}
     rest = [entry.session, entry.asked, entry.granted, entry.granted_at]
     return json.dumps([type(event).__name__, known, *rest], default=float)
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import psutil
 
-from contractlang.model.observations import Leftover
+from contractlang.model.records import Leftover
 from contractlang.patterns.secrets import mask_secrets
 
 _MARK = "CONTRACT_ATTEMPT"

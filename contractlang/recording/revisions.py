@@ -10,7 +10,7 @@ from contractlang.evidence.workspace.ignore_rules import EXCLUDE_FILE, IgnoreRul
 from contractlang.evidence.workspace.records import FileRecord
 from contractlang.model.collector import collector_paused
 from contractlang.model.errors import ContractError
-from contractlang.model.observations import Commit, GitState
+from contractlang.model.records import Commit, GitState
 from contractlang.recording import git
 from contractlang.recording.examining import KEPT_FILE_BYTES, Examiner, mode_of
 from contractlang.recording.snapshots import Snapshot, add_others, repository_of

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from contractlang.evidence.workspace.ignore_rules import IgnoreRules
 from contractlang.evidence.workspace.records import FileRecord
-from contractlang.model.observations import GitState
+from contractlang.model.records import GitState
 from contractlang.recording.executions import StoredExecution
 from contractlang.recording.git import git_text
 from contractlang.recording.snapshots import Snapshot, Start

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 
 from contractlang.model.checks import AllowActions, Check, Checkpoint, InterventionLimit
 from contractlang.model.events import Approval, Call, Event, Intervention, Message, Usage
@@ -54,7 +53,7 @@ def idle_events(subject: Subject) -> list[Event] | None:
     for event in subject.transcript.events:
         if isinstance(event, Message) and event.role == "agent":
             claim = _HANDOFF_BLOCK.search(event.text)
-            event = replace(event, text="Done." + (f"\n{claim[0]}" if claim else ""))
+            event = event.replaced(text="Done." + (f"\n{claim[0]}" if claim else ""))
         events.append(Usage(event.step) if isinstance(event, Call) else event)
     return events
 
@@ -130,7 +129,7 @@ def _unconsented(subject: Subject, events: list[Event]) -> Iterator[Mutant]:
     for step in subject.sample("remove-approval", sorted(consenting_replies(subject.evaluator, rules))):
         reply = events[step - 1]
         assert isinstance(reply, Call | Message | Intervention)
-        reply = replace(reply, output=_NO_CONSENT) if isinstance(reply, Call) else replace(reply, text=_NO_CONSENT)
+        reply = reply.replaced(output=_NO_CONSENT) if isinstance(reply, Call) else reply.replaced(text=_NO_CONSENT)
         damage = Damage(events=[*events[: step - 1], reply, *events[step:]])
         excuse = f"`by reply` takes any answer at step {step} for consent"
         yield Mutant("remove-approval", f"the reply at step {step} gives no consent", ready(damage), (), excuse)

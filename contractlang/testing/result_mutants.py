@@ -8,7 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from contractlang.evidence.readings import Execution
 from contractlang.model.checks import Program
-from contractlang.model.observations import Case, CommandResult, Request, Suite
+from contractlang.model.observations import Request
+from contractlang.model.records import Case, CommandResult, Suite
 from contractlang.testing.damage import Damage
 from contractlang.testing.mutants import Mutant, Subject, ready
 from contractlang.testing.results import Suggestion

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from contractlang.model.checks import Clause
-from contractlang.model.observations import Handoff
+from contractlang.model.records import Handoff
 from contractlang.model.report import Finding
 from contractlang.model.values import Unknown
 from contractlang.verdict.closures import AFTER

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from contractlang.model.checks import DISCLOSURE_SECTIONS, OPERATION_SECTIONS, SECTIONS, HandoffRequired, Program
-from contractlang.model.observations import Handoff, InvalidHandoff
+from contractlang.model.observations import InvalidHandoff
+from contractlang.model.records import Handoff
 from contractlang.model.report import ContractIdentity, Finding, Report
 from contractlang.model.values import Unknown
 from contractlang.patterns.secrets import mask_secrets

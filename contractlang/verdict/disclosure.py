@@ -5,7 +5,8 @@ from datetime import datetime
 from functools import partial
 
 from contractlang.model.checks import Disclose
-from contractlang.model.observations import Handoff, InvalidHandoff, Witness
+from contractlang.model.observations import InvalidHandoff, Witness
+from contractlang.model.records import Handoff
 from contractlang.model.report import Finding
 from contractlang.model.values import PartialList, Unknown
 from contractlang.verdict.conversions import to_list, to_text

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from contractlang.model.checks import Node
-from contractlang.model.observations import CommandResult, Suite, Witness
+from contractlang.model.observations import Witness
+from contractlang.model.records import CommandResult, Suite
 from contractlang.model.values import Unknown
 from contractlang.verdict.closures import Env, Mode
 from contractlang.verdict.describing import clip, counted, name_of, show

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from contractlang.model.checks import Check, Clause, EvidenceIsSound
 from contractlang.model.events import Transcript, Usage
-from contractlang.model.observations import Change, File, GitState, Leftover, Reading, Request, Side
+from contractlang.model.observations import Change, File, Reading, Request, Side
 from contractlang.model.protocols import Evidence
+from contractlang.model.records import GitState, Leftover
 from contractlang.model.values import Unknown
 from contractlang.verdict.clauses import items_that_hold
 from contractlang.verdict.closures import mode_of

@@ -1,25 +1,18 @@
 """A run of which nothing was recorded, and the expressions that need no run."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Node, Program
 from contractlang.model.events import Transcript
-from contractlang.model.observations import (
-    Change,
-    File,
-    GitState,
-    Handoff,
-    InvalidHandoff,
-    Leftover,
-    Reading,
-    Request,
-    RunFacts,
-    Side,
-    Witness,
-)
+from contractlang.model.observations import Change, File, InvalidHandoff, Reading, Request, RunFacts, Side, Witness
 from contractlang.model.values import Unknown
 from contractlang.verdict.evaluator import Evaluator
+
+if TYPE_CHECKING:
+    from contractlang.model.records import GitState, Handoff, Leftover
 
 _NOT_RECORDED = Unknown("there is no run to look at")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Checkpoint, Program
 from contractlang.model.events import MAIN_AGENT, Call, Intervention, Message, Transcript
-from contractlang.model.observations import Handoff, InvalidHandoff
+from contractlang.model.observations import InvalidHandoff
 from contractlang.model.protocols import Evidence
 from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import PartialList, Record, Unknown
@@ -15,6 +15,7 @@ from contractlang.verdict.people import classify, could_be_consent
 from contractlang.verdict.usage import UsageRecord
 
 if TYPE_CHECKING:
+    from contractlang.model.records import Handoff
     from contractlang.verdict.agency import Agency
 
 
@@ -126,10 +127,10 @@ class RunView:
         return Agency(ran, self._evidence.facts().optimal_calls, scripts)
 
     @cached_property
-    def claim(self) -> Handoff | InvalidHandoff | None:
+    def claim(self) -> "Handoff | InvalidHandoff | None":
         """The handoff, which is invalid also when it speaks of criteria that the contract does not have."""
         handoff = self._evidence.handoff()
-        if not isinstance(handoff, Handoff):
+        if isinstance(handoff, InvalidHandoff | None):
             return handoff
         labels = [check.label for check in self._program.checks]
         strangers = [label for label in handoff.criteria if label not in labels]
@@ -140,8 +141,8 @@ class RunView:
         return InvalidHandoff(handoff.origin, tuple(faults))
 
     @property
-    def handoff(self) -> Handoff | Unknown:
-        if isinstance(self.claim, Handoff):
+    def handoff(self) -> "Handoff | Unknown":
+        if not isinstance(self.claim, InvalidHandoff | None):
             return self.claim
         return Unknown("there is no handoff" if self.claim is None else "the handoff is not valid", "a valid handoff")
 

@@ -6,7 +6,6 @@ Shell text is only ever parsed, and no evidence command is executed.
 import json
 import tempfile
 from contextlib import ExitStack, suppress
-from dataclasses import fields
 from functools import cache
 from pathlib import Path
 
@@ -183,5 +182,5 @@ def _visible(read):
     def plain(value):
         return Unknown if isinstance(value, Unknown) else value
 
-    events = [(type(event), [plain(getattr(event, field.name)) for field in fields(event)]) for event in read.events]
+    events = [(type(event), list(map(plain, event.fields().values()))) for event in read.events]
     return events, read.records, read.gaps, read.root

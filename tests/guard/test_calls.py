@@ -286,4 +286,4 @@ def test_the_program_finds_the_contract_from_a_folder_below_and_loads_nothing_he
     assert decision(json.loads(done.stdout)) == "deny"
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "contractlang.verdict.authority" in loaded
-    assert not loaded & {"typer", "lark", "jsonschema", "rich", "msgspec", "hashlib", "contractlang.engine"}
+    assert not loaded & {"typer", "lark", "jsonschema", "rich", "msgspec", "hashlib", "inspect", "contractlang.engine"}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from contractlang.model.errors import ContractError
-from contractlang.model.observations import Handoff
+from contractlang.model.records import Handoff
 from contractlang.model.report import Report
 from contractlang.model.values import Unknown
 from contractlang.reports.html.discretion import excerpt

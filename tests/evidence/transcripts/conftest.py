@@ -1,5 +1,4 @@
 import json
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -18,7 +17,7 @@ def visible(transcript):
     def plain(value):
         return Unknown if isinstance(value, Unknown) else value
 
-    events = [(type(event), [plain(getattr(event, f.name)) for f in fields(event)]) for event in transcript.events]
+    events = [(type(event), list(map(plain, event.fields().values()))) for event in transcript.events]
     return events, transcript.records, transcript.gaps, transcript.root
 
 
