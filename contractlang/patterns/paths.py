@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import lru_cache
 
-_PLAIN = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*+")
+_is_plain = re.compile(r"\w[\w.-]*+(?:/\w[\w.-]*+)*+", re.ASCII).fullmatch
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _NO_WORKSPACE = r"/(?:etc|proc|sys|dev|bin|sbin|boot|root/\.[^/]+|(?:home|Users)/[^/]+/\.[^/]+)(?:/|$)|~/\."
 
@@ -12,11 +12,6 @@ _NO_WORKSPACE = r"/(?:etc|proc|sys|dev|bin|sbin|boot|root/\.[^/]+|(?:home|Users)
 def workspace_path(path: str, root: str | None, cwd: str | None = None) -> str:
     """From the root when inside it, which is itself `.`; else absolute, or starting `../` or `~/`."""
     return path if cwd is None and _is_plain(path) else _resolved(path, root, cwd)
-
-
-@lru_cache(maxsize=1 << 15)
-def _is_plain(path: str) -> bool:
-    return path.isascii() and _PLAIN.fullmatch(path) is not None
 
 
 @lru_cache(maxsize=1 << 15)
