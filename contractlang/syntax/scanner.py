@@ -14,6 +14,8 @@ _PIECE = re.compile(
       | (?P<mark>[=!<>]=|\S)""",
     re.VERBOSE,
 )
+# The editor blanks out most of a file, and a search would try each kind of piece on each blank.
+_BLANKS = re.compile(r"\s*")
 _REGEX = re.compile(r"/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/[ims]*")
 _BEFORE_A_REGEX = frozenset({"matches", "reply", "(", "[", ",", "="})
 
@@ -30,7 +32,7 @@ def scan(text: str, start: int = 0, end: int | None = None) -> list[Piece]:
     pieces: list[Piece] = []
     position, previous = start, ""
     end = len(text) if end is None else end
-    while found := _PIECE.search(text, position, end):
+    while (blanks := _BLANKS.match(text, position, end)) and (found := _PIECE.match(text, blanks.end(), end)):
         kind = found.lastgroup or "mark"
         if found[0] == "/" and previous in _BEFORE_A_REGEX and (regex := _REGEX.match(text, found.start(), end)):
             kind, found = "regex", regex
