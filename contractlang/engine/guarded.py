@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from contractlang.engine.interests import reads_builtin
-from contractlang.evidence.joining import CLOCK, side_by_side
+from contractlang.evidence.joining import CLOCK, numbered, side_by_side
 from contractlang.evidence.transcripts.options import seconds_at
 from contractlang.model.checks import Program
 from contractlang.model.events import EVERYTHING, MAIN_AGENT, Approval, Call, Event, Message, Transcript, Usage
@@ -35,13 +35,13 @@ def with_the_guards_record(job: Job, program: Program, logged: Transcript | None
     if not has_all_messages and (program.rubrics or reads_builtin(program, "messages")):
         seen.records -= {"messages"}  # Hooks are told only the last of an agent's messages in a turn.
     if logged:
-        seen.events = _numbered([*(event.replaced(time=None) for event in seen.events), *logged.events])
+        seen.events = numbered([*(event.replaced(time=None) for event in seen.events), *logged.events])
     return seen
 
 
 def transcript_of(entries: Sequence[Entry], root: str) -> Transcript:
     events = [event for entry in entries for event in _with_answers(entry, _as_it_ended(entry))]
-    return Transcript(_numbered(events), EVERYTHING, root=root)
+    return Transcript(numbered(events), EVERYTHING, root=root)
 
 
 def pair_calls(entries: Sequence[Entry], logged: Transcript, by: Callable[[Call], str] = likeness) -> dict[Call, Entry]:
@@ -144,7 +144,3 @@ def _with_answers(entry: Entry, event: Event) -> list[Event]:
     # Time leaves out the wait from the event before an approval, so one marks when the question was put.
     asking = [Usage(0, agent=event.agent, time=event.time)] if entry.asked and answered != event.time else []
     return [*asking, *(Approval(0, name, bool(entry.granted), event.agent, answered) for name in entry.asked), event]
-
-
-def _numbered(events: Sequence[Event]) -> list[Event]:
-    return [event.replaced(step=step) for step, event in enumerate(events, 1)]

@@ -39,9 +39,13 @@ def with_clock(transcript: Transcript | None, began: datetime, seconds: float) -
     return _whole([transcript], [*(event.replaced(time=None) for event in transcript.events), *clock])
 
 
+def numbered(events: Iterable[Event]) -> list[Event]:
+    return [event.replaced(step=step) for step, event in enumerate(events, 1)]
+
+
 def _whole(parts: Sequence[Transcript], events: Iterable[Event]) -> Transcript:
     return Transcript(
-        [event.replaced(step=step) for step, event in enumerate(events, 1)],
+        numbered(events),
         frozenset.intersection(*(part.records for part in parts)),
         tuple(dict.fromkeys(gap for part in parts for gap in part.gaps)),
         next((part.root for part in parts if part.root), None),

@@ -102,7 +102,9 @@ def _shell_deeds(kind: str, call: Call, root: str | None) -> list[Deed]:
 
 
 def _targets(kind: str, call: Call, command: SimpleCommand, root: str | None) -> Iterable[str | Unknown]:
-    for target in (None,) if command.program is None else command.hosts if kind == "host" else command.reads:
+    targets = (None,) if command.program is None else command.hosts if kind == "host" else command.reads
+    filters = command.file_filters if targets and kind == "read" else []
+    for target in targets:
         if target is None:
             yield computed_word(command)
         elif kind == "host":
@@ -110,8 +112,8 @@ def _targets(kind: str, call: Call, command: SimpleCommand, root: str | None) ->
         elif isinstance(target, ShellGlob):
             yield ShellGlob(workspace_path(str(target), root, call.cwd))
         else:
-            path, start = (workspace_path(each, root, call.cwd) for each in (target, command.folder or "."))
-            yield searched(path, command.file_filters, start)
+            path = workspace_path(target, root, call.cwd)
+            yield searched(path, filters, workspace_path(command.folder or ".", root, call.cwd)) if filters else path
 
 
 class ActionMatcher:

@@ -44,10 +44,7 @@ def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: boo
 
 def _is_filter_named(search: FilteredSearch, globs: tuple[str, ...], allows: bool, otherwise: Truth) -> Truth:
     """An `allow` must cover all that the search is aimed at. For a `deny`, one aim is enough."""
-    covered = [
-        any(glob_covers(glob, aim) and (is_outside(glob) or not (allows and is_outside(aim))) for glob in globs)
-        for aim in search.aims
-    ]
+    covered = [path_matches(ShellGlob(aim), globs, allows) is True for aim in search.aims]
     if not allows:
         return any(covered) or otherwise
     if not all(covered):

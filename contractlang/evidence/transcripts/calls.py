@@ -49,10 +49,8 @@ def make_call(
             paths = _resolved(_named_files(kind, args), root, cwd)
         if len(paths) == 1 and paths[0] != path:
             args = {**args, "path": paths[0]}
-        call = Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT, paths)
-        if kind == "search" and not paths and cwd and (cwd := workspace_path(cwd, root)) != ".":
-            call.cwd = cwd
-        return call
+        folder = folder_of_call(cwd, root) if cwd and kind == "search" and not paths else None
+        return Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT, paths, cwd=folder)
     if kind == "shell":
         return _shell_call(step, tool, args, root, cwd)
     return Call(step, tool, kind, _with_url(args) if kind == "web" else args, "ok", UNKNOWN_OUTPUT, [])
@@ -64,7 +62,12 @@ def place_under(root: str, events: Iterable[Event]) -> None:
         if isinstance(call, Call):
             call.args = make_call(0, call.tool, call.args, root=root, cwd=call.cwd, kind=call.kind).args
             call.paths = _resolved(call.paths, root, None)
-            call.cwd = None if (cwd := workspace_path(call.cwd or ".", root)) == "." else cwd
+            call.cwd = folder_of_call(call.cwd or ".", root)
+
+
+def folder_of_call(cwd: str, root: str | None) -> str | None:
+    """As `Call.cwd` holds it."""
+    return None if (folder := workspace_path(cwd, root)) == "." else folder
 
 
 def script_of(argv: list[str]) -> str:
@@ -87,8 +90,8 @@ def _shell_call(step: int, tool: str, args: dict[str, Any], root: str | None, cw
             if isinstance(folder := args.get(key), str) and folder:
                 cwd = workspace_path(folder, root, cwd)
                 break
-    if cwd and (cwd := workspace_path(cwd, root)) != ".":
-        call.cwd = cwd
+    if cwd:
+        cwd = call.cwd = folder_of_call(cwd, root)
     if script and "*** Begin Patch" in script:
         unquoted = "\n".join(given) if isinstance(given, list) and script.startswith("apply") else script
         call.paths = _resolved(files_patched_by(unquoted), root, cwd)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, make_call, place_under
+from contractlang.evidence.transcripts.calls import UNKNOWN_ARGS, folder_of_call, make_call, place_under
 from contractlang.evidence.transcripts.decoding import PastLimitError, check_nesting, decode, encode
 from contractlang.evidence.transcripts.limits import check_records
 from contractlang.evidence.transcripts.options import Options
@@ -152,7 +152,7 @@ class _Reader:
         if line.paths is not None:
             call.paths = [workspace_path(path, root) for path in line.paths]
         if line.cwd is not None and call.kind == "shell":
-            call.cwd = None if (cwd := workspace_path(line.cwd, root)) == "." else cwd
+            call.cwd = folder_of_call(line.cwd, root)
         call.confirmed, call.denied_by, call.parallel = line.confirmed, line.denied_by, line.parallel
         return call
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.command import SimpleCommand
+from contractlang.patterns.shell.launchers import TAKE_A_SCRIPT
 from contractlang.patterns.shell.programs import TMUX_STARTERS, family
 from contractlang.patterns.shell.words import Words, after, base_name, computed, known_start, names
 
@@ -109,15 +110,15 @@ def _of_fd(words: Words) -> Iterator[Handover]:
 
 
 def _of_parallel(words: Words) -> Iterator[Handover]:
-    given = Arguments(words, stop_after=0)
-    rest, last_flag = given.rest, Arguments(words).following.get(0)
+    given, whole = Arguments(words, stop_after=0), Arguments(words)
+    rest, last_flag = given.rest, whole.following.get(0)
     if template := tuple(takewhile(lambda word: not word.startswith(":::"), rest)):
         # After an unfamiliar option, the first word may be its value and not the program.
         is_certain = last_flag is None or last_flag in _PARALLEL_SWITCHES
         yield _for_each_item(template, is_script=not given.has("-q")) if is_certain else Handover((computed(""),))
     elif rest[:1] == (":::",):
         yield from (Handover((script,)) for script in rest[1:])
-    elif not Arguments(words).has("--version", "--help"):
+    elif not whole.has("--version", "--help"):
         yield Handover((computed(""),))
 
 
@@ -164,7 +165,7 @@ _FINDERS: dict[str, Callable[[Words], Iterator[Handover]]] = {
     "mise": _of_mise,
     "git": _of_git,
     **dict.fromkeys(["npm", "npx"], _of_npm),
-    **dict.fromkeys(["pnpm", "yarn", "bundle"], _of_exec),
+    **dict.fromkeys(TAKE_A_SCRIPT, _of_exec),
     "fd": _of_fd,
     "parallel": _of_parallel,
     "script": _of_script,

@@ -32,7 +32,7 @@ _LAUNCHERS: dict[str, tuple[Words, ...]] = {
 }
 _TAKE_AN_OPERAND = names("timeout gtimeout flock taskset chroot")
 _RUN_NOTHING = {"command": ("-v", "-V"), "sudo": ("-l", "-e"), "taskset": ("-p", "--pid")}
-_TAKE_A_SCRIPT = names("pnpm yarn bundle")
+TAKE_A_SCRIPT = names("pnpm yarn bundle")
 _LOCAL_TOOLS = names("jest vitest mocha eslint prettier tsc playwright cypress biome concurrently dotenv cross-env")
 LAUNCHERS = frozenset([*_LAUNCHERS, "python"])
 
@@ -53,7 +53,7 @@ def launched(words: Words) -> Words:
         arguments = Arguments(words, stop_after=len(between))
         if tuple(arguments.plain) == between and not (program in SHELLS and arguments.has("-c", "-n", "-s")):
             rest = without_assignments(_past_own_operands(program, words, arguments.rest))
-            if rest and program in _TAKE_A_SCRIPT and " " in rest[0]:
+            if rest and program in TAKE_A_SCRIPT and " " in rest[0]:
                 return ()
             if rest and type(rest[0]) is str and "@" in rest[0][1:]:
                 return (rest[0].rpartition("@")[0], *rest[1:])
