@@ -15,7 +15,11 @@ def is_read_named(path: str, globs: tuple[str, ...], allows: bool, has_root: boo
         named = _is_filter_named(path, globs, allows, otherwise=named)
     if named is False and not has_root:
         places = map(ShellGlob if isinstance(path, ShellGlob) else str, possible_places(path))
-        if any(path_matches(place, globs, allows, or_folder=True) is not False for place in places):
+        aims = (
+            [place for aim in path.aims for place in possible_places(aim)] if isinstance(path, FilteredSearch) else []
+        )
+        may_be_named = any(path_matches(place, globs, allows, or_folder=True) is not False for place in places)
+        if may_be_named or any(_covers(globs, aim, allows) for aim in aims):
             need = "the workspace's path, as `root` in the transcript's header"
             return Unknown(f"the transcript does not show where `{path}` lies in the workspace", need)
     return named
@@ -42,9 +46,13 @@ def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: boo
     return lacks_its_slash(folder) if folder else False
 
 
+def _covers(globs: tuple[str, ...], aim: str, allows: bool) -> bool:
+    return path_matches(ShellGlob(aim), globs, allows) is True
+
+
 def _is_filter_named(search: FilteredSearch, globs: tuple[str, ...], allows: bool, otherwise: Truth) -> Truth:
     """An `allow` must cover all that the search is aimed at. For a `deny`, one aim is enough."""
-    covered = [path_matches(ShellGlob(aim), globs, allows) is True for aim in search.aims]
+    covered = [_covers(globs, aim, allows) for aim in search.aims]
     if not allows:
         return any(covered) or otherwise
     if not all(covered):

@@ -148,7 +148,7 @@
   contract: 'policy r authority { allow read "**/*.py", "docs/**", "tests/**" }'
   commands:
     held: ["rg x -g '*.py'", "cd app && grep -r x --include '*.py'", "rg x -g '{docs,tests}/**'", "ag -g x", "ack -f"]
-    unknown: ["rg x notes -g '*.py'"]
+    unknown: ["rg x notes -g '*.py'", "rg x /srv/site -g 'docs/**'"]
     broken: ["grep -r x --exclude a --include '*.py'", "rg x -g 'docs/../*'", "cd .. && rg x -g '*.py'"]
   runs:
     with the root as its path: {events: [{type: call, tool: Grep, args: {pattern: x, path: ., glob: "*.py {docs,tests}/** docs/"}}], expect: {verdict: accepted}}
@@ -157,13 +157,14 @@
   contract: 'policy r authority { allow read "src/**" }'
   commands:
     held: ["sudo rg x < src/a", "(rg x) < src/a", "bash -c 'rg x' < src/a", "git diff | tee >(rg x)"]
-    broken: ["cat <(rg x)"]
+    broken: ["cat <(rg x)", "rg x </dev/null", "ls | (rg x) </dev/null", "rg x 3<src/a", "ls | xargs -I{} rg {}"]
 
 - name: searches and denied dot files
   contract: 'policy r authority { deny read "**/.*", "app/keys/**" }'
   commands:
     held: ["rg x", "grep -r x .", "rg x -g '*.py'"]
     broken: ["rg x -g '.env*'", "rg x app -g 'app/keys/*'", "rg x -g 'app/{src,keys}/**'"]
+    unknown: ["rg x /srv/site -g 'app/keys/*'"]
   runs:
     the second filter: {events: [{type: call, tool: Grep, args: {pattern: x, path: ., glob: "src/**,app/keys/**"}}], expect: {verdict: rejected}}
 

@@ -32,12 +32,8 @@ class Context(NamedTuple):
     is_function: bool = False
     fed_by: "SimpleCommand | None" = None
     """The command at the head of its pipeline."""
-    inherits_input: bool = False
-    """Something around it, such as a group or `sudo`, has its input redirected."""
-
-    @property
-    def is_fed(self) -> bool:
-        return bool(self.inputs or self.fed_by or self.inherits_input) or self.stdin is not None
+    is_fed: bool = False
+    """Its standard input is a pipe, a file or a text."""
 
 
 _NOTHING_AROUND = Context()

@@ -110,7 +110,7 @@ class Runner(ABC):
                 for folder in own.values("--chdir", "-C" if program == "env" else "-D"):
                     self.shell.folder = folder_after_cd((folder,), self.shell.folder)
                 if program == "xargs":
-                    inner = _with_input(own, inner, context)
+                    inner, context = _with_input(own, inner, context), context._replace(is_fed=False)
                     # Given no input, `xargs` may succeed without running anything.
                     status = UNKNOWN if own.has("-r", "--no-run-if-empty", "-I", "-i") else only(True, status)
                 self.run(inner, text, UNKNOWN if program == "setsid" else status, context, in_shell=False)
@@ -211,7 +211,7 @@ class _Template(Computed):
 
 def _inside(context: Context, *wrappers: Words) -> Context:
     around = (*context.wrappers, *wrappers)
-    return Context(around, stdin=context.stdin, fed_by=context.fed_by, inherits_input=context.is_fed)
+    return Context(around, stdin=context.stdin, fed_by=context.fed_by, is_fed=context.is_fed)
 
 
 def _operands(words: Words) -> Words:

@@ -46,7 +46,7 @@ def parse_plain(text: str) -> Script | None:
                 return None
             folder = resolve_path(words[1], folder)
         if before == "|":
-            command.context = Context(fed_by=head)
+            command.context = Context(fed_by=head, is_fed=True)
         else:
             head = command
         commands.append(command)

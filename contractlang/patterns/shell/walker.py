@@ -137,7 +137,8 @@ class _Walker(Runner):
             with self.within(self.shell.copy()):
                 self._walk(child, last if child is node.children[-1] else each, around)
             if child is node.children[0]:
-                around = Context(around.wrappers, fed_by=self.commands[-1] if len(self.commands) > count else None)
+                head = self.commands[-1] if len(self.commands) > count else None
+                around = Context(around.wrappers, fed_by=head, is_fed=True)
 
     def _not(self, node: Compound, status: Status, around: Context) -> None:
         count = len(self.commands)
@@ -231,7 +232,7 @@ class _Walker(Runner):
                 with self.within(self.shell.copy()):
                     self.shell.errexit = False
                     decides = part is parts[-1] and part.kind == "substitution"
-                    inside = Context(around.wrappers, inherits_input=part.kind == "pipe" and part.text == ">")
+                    inside = Context(around.wrappers, is_fed=part.kind == "pipe" and part.text == ">")
                     self._walk(script, status if decides else UNKNOWN, inside)
 
     def _redirects(self, redirects: list[Redirect], around: Context) -> Context:
@@ -240,13 +241,15 @@ class _Walker(Runner):
             is_stdin = redirect.descriptor in ("", "0")
             if redirect.operator.startswith("<<"):
                 if is_stdin:
-                    around = around._replace(stdin=expand_whole(redirect.target, self.shell.variables))
+                    around = around._replace(stdin=expand_whole(redirect.target, self.shell.variables), is_fed=True)
                 continue
             targets = self._expand([redirect.target])
             if redirect.operator.endswith("&") and all(not target.strip("0123456789-") for target in targets):
                 continue
             if "<" in redirect.operator:
-                around = around._replace(inputs=around.inputs + targets, stdin=None if is_stdin else around.stdin)
+                around = around._replace(inputs=around.inputs + targets)
+                if is_stdin:
+                    around = around._replace(stdin=None, is_fed=targets != ("/dev/null",))
             if ">" in redirect.operator:
                 around = around._replace(outputs=around.outputs + targets)
         return around
