@@ -1,4 +1,4 @@
-"""Writes docs/builtins.md and docs/diagnostics.md from the tables that the type checker and `explain` read."""
+"""Writes builtins.md and diagnostics.md in docs/reference from the tables that the type checker and `explain` read."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -7,7 +7,7 @@ from contractlang.analysis.explanations import explanations
 from contractlang.model.builtins import FUNCTIONS, NAMES, RECORDS
 from contractlang.model.types import Field
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parent.parent / "docs/reference"
 NOTICE = "<!-- Written by scripts/write_reference.py. -->"
 
 

@@ -12,7 +12,7 @@ from scripts.write_reference import pages
 from tests.helpers import ROOT, cli, write
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
+PAGES = [README, *sorted((ROOT / "docs").rglob("*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
 
 
 def blocks(page, language):
@@ -26,7 +26,7 @@ def anchors(page):
 
 @pytest.mark.parametrize("name", pages())
 def test_the_reference_is_current(name):
-    assert (ROOT / "docs" / name).read_text() == pages()[name], "run scripts/write_reference.py"
+    assert (ROOT / "docs/reference" / name).read_text() == pages()[name], "run scripts/write_reference.py"
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_a_contract_has_no_error(text, tmp_path):
 
 def test_the_python_example_runs(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
-    [code] = blocks(ROOT / "docs/runs.md", "python")
+    [code] = blocks(ROOT / "docs/reference/runs.md", "python")
     exec(code, {})
     assert "49 of 50" in capsys.readouterr().out
 
@@ -59,7 +59,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = README.read_text()
-    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in (ROOT / "docs").rglob("*.md") if str(page.relative_to(ROOT)) not in readme] == []
 
 
 def shows(excerpt, out):

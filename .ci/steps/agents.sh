@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The real Codex, Claude Code, Gemini CLI and Copilot CLI against a scripted model, with no network but loopback.
-# AGENT_MODULES may name a node_modules folder that already holds these versions, which docs/guard.md lists.
+# AGENT_MODULES may name a node_modules folder that already holds these versions, which docs/reference/guard.md lists.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 scratch=$(mktemp -d)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Real Neovim, with the settings that docs/editors.md gives.
+# Real Neovim, with the settings that docs/reference/editors.md gives.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 scratch=$(mktemp -d)
@@ -7,7 +7,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 # Debian's Neovim is too old for these settings.
 micromamba create --quiet --yes --prefix "$scratch/nvim" -c conda-forge 'nvim>=0.11'
-sed -n '/^```lua$/,/^```$/{/^```/!p}' docs/editors.md > "$scratch/init.lua"
+sed -n '/^```lua$/,/^```$/{/^```/!p}' docs/reference/editors.md > "$scratch/init.lua"
 cp -r --no-preserve=mode examples/expire-trials "$scratch/shop"
 smoke="$PWD/tests/editors/smoke.lua"
 

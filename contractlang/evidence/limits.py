@@ -1,4 +1,4 @@
-"""How much the readers take. Each limit is well above real use, and is listed in `docs/files.md`."""
+"""How much the readers take. Each limit is well above real use, and is listed in `docs/reference/files.md`."""
 
 import gc
 

@@ -56,7 +56,7 @@ def test_the_lock_file_names_no_registry():
 
 
 def test_each_command_and_setting_is_documented():
-    page = (ROOT / "docs/editors.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/editors.md").read_text(encoding="utf-8")
     contributes = MANIFEST["contributes"]
     names = [command["title"] for command in contributes["commands"]] + list(contributes["configuration"]["properties"])
     assert [name for name in names if name not in page] == []

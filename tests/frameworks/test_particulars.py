@@ -165,7 +165,7 @@ def test_the_manuals_example_runs(folder, monkeypatch, capsys):
     monkeypatch.chdir(folder)
     shutil.copy(f"{EXAMPLES}/guarded-loop/refund.contract", folder)
     model = PydanticAI(folder, [[("refund", {"order": 17})], "Refunded."]).model()
-    exec(blocks(ROOT / "docs/own-agents.md", "python")[0], {"model": model, "refund": refund})
+    exec(blocks(ROOT / "docs/guides/own-agents.md", "python")[0], {"model": model, "refund": refund})
     printed = capsys.readouterr().out
     assert (printed.startswith("refund {'order': 17} To allow"), printed.splitlines()[-1]) == (True, "accepted")
 

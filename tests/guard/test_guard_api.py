@@ -94,5 +94,5 @@ def test_the_example_and_the_manual_run(capsys, monkeypatch):
     printed = capsys.readouterr().out
     assert (printed.count("contractlang refused"), printed.splitlines()[-1]) == (2, "verdict: accepted")
     monkeypatch.chdir(ROOT)
-    exec(blocks(ROOT / "docs/own-agents.md", "python")[1], {})
+    exec(blocks(ROOT / "docs/guides/own-agents.md", "python")[1], {})
     assert "contractlang refused" in capsys.readouterr().out

@@ -1,4 +1,4 @@
-"""Running action.yml's steps as GitHub would, and docs/teams.md as a reader would."""
+"""Running action.yml's steps as GitHub would, and docs/guides/teams.md as a reader would."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from tests.helpers import ROOT, write
 
 ACTION = YAML(typ="safe").load(ROOT / "action.yml")
-PAGE = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/teams.md").read_text(), re.MULTILINE | re.DOTALL)
+PAGE = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/guides/teams.md").read_text(), re.MULTILINE | re.DOTALL)
 GIT_SETTINGS = {".gitconfig": "[user]\nname = t\nemail = t@example.com\n"}
 
 

@@ -1,4 +1,4 @@
-"""docs/teams.md, from its first command to a gated pull request."""
+"""docs/guides/teams.md, from its first command to a gated pull request."""
 
 import os
 import re
@@ -50,7 +50,7 @@ def spaced_freely(text):
 
 
 def test_the_page_names_every_input_output_and_hook():
-    page = (ROOT / "docs/teams.md").read_text()
+    page = (ROOT / "docs/guides/teams.md").read_text()
     named = re.findall(r"`([\w-]+)`", " ".join(re.findall(r"^\| (`[^|]+)", page, re.MULTILINE)))
     assert sorted(named) == sorted([*ACTION["inputs"], *ACTION["outputs"]])
     hooks = YAML(typ="safe").load(ROOT / ".pre-commit-hooks.yaml")

@@ -271,7 +271,7 @@ def _invalid(error: json.JSONDecodeError) -> str:
 def not_recognised(source: Source, cause: str = "") -> ContractError:
     return UnrecognisedFormatError(
         f"{source.name}: the transcript's format is not recognised{cause and ': '}{cause}",
-        help="docs/transcripts.md lists the formats that are read, and shows how to write events of your own",
+        help="docs/reference/transcripts.md lists the formats that are read, and shows how to write events of your own",
     )
 
 
