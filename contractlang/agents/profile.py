@@ -1,9 +1,10 @@
 """What a profile says of an agent."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.model.tool_rows import CallKind, Tool
+from contractlang.model.tuples import NamedTuple
 
 Reply = dict[str, Any]
 SENT_BACK = "contractlang sends you back"

@@ -4,11 +4,12 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Program
 from contractlang.model.events import Transcript
 from contractlang.model.observations import Change, File, Reading, Request, Side
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Unknown
 from contractlang.patterns.paths import workspace_path
 from contractlang.recording.store.jobs import Job

@@ -1,11 +1,12 @@
 """What speaks against a call, and how the agent or the person is told."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from contractlang.model.checks import Amendment
 from contractlang.model.observations import Witness
 from contractlang.model.refusals import BY_A_RULE
+from contractlang.model.tuples import NamedTuple
 
 _MOST_OBJECTIONS = 4
 _MOST_WITNESSES = 3

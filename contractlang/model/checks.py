@@ -1,9 +1,10 @@
 """A compiled contract. It is plain data, so it can be cached, stored with a run and compared."""
 
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
 
 from contractlang.model.evidence_kinds import EVIDENCE_KINDS, EvidenceKind, Traits
 from contractlang.model.tool_rows import Declaration
+from contractlang.model.tuples import NamedTuple
 
 CHECKS_FORMAT = 2
 STANDING_FILE = "(policies)"

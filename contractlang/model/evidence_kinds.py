@@ -1,6 +1,8 @@
 """What each kind of evidence is like. Other modules ask this table, and do not test for a kind's name."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from contractlang.model.tuples import NamedTuple
 
 EvidenceKind = Literal["run", "tests", "table", "database", "data", "text"]
 

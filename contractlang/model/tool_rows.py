@@ -1,6 +1,8 @@
 """What is known of a tool by its name."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from contractlang.model.tuples import NamedTuple
 
 CallKind = Literal["read", "search", "edit", "shell", "web", "delegate", "plan", "ask", "other"]
 

@@ -1,6 +1,6 @@
 """The folders and files that tools fill, known by their names."""
 
-from typing import NamedTuple
+from contractlang.model.tuples import NamedTuple
 
 # Tools fill these whenever they run, and nobody keeps work in them.
 CACHE_FOLDERS = frozenset(

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.model.events import Call
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import PartialList, Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.paths import workspace_path

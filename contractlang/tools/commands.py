@@ -1,9 +1,9 @@
 """The simple commands within shell calls."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from contractlang.model.events import Call
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Record, Truth, Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.paths import is_outside, workspace_path

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.model.events import Event, Transcript
+from contractlang.model.tuples import NamedTuple
 
 
 class LoggedRun(NamedTuple):

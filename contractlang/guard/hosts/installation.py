@@ -5,11 +5,12 @@ import os
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.agents.profile import Profile
 from contractlang.model.checks import STANDING_FILE
 from contractlang.model.errors import ContractError
+from contractlang.model.tuples import NamedTuple
 
 ON_STOP = ("change", "handoff", "never")
 

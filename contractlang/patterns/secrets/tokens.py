@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from contractlang.model.tuples import NamedTuple
 
 STAND_IN_MARK = "MASKED"
 """Begins what the store keeps in a secret's place."""

@@ -1,8 +1,8 @@
 """What a script runs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.launchers import spellings
 from contractlang.patterns.shell.programs import family, row_of

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import groupby, islice, takewhile
-from typing import NamedTuple
 
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.command import SimpleCommand
 from contractlang.patterns.shell.launchers import TAKE_A_SCRIPT

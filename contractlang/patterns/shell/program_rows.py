@@ -3,7 +3,9 @@
 A key names programs, and after a colon their subcommands. `Program` says what the fields mean.
 """
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from contractlang.model.tuples import NamedTuple
 
 
 class Program(NamedTuple):

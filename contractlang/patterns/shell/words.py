@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from typing import NamedTuple
+
+from contractlang.model.tuples import NamedTuple
 
 Words = tuple[str, ...]
 ANY_FOLDER = "/"

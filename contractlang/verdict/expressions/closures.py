@@ -1,9 +1,10 @@
 """What a compiled expression is at run time."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.model.observations import Side
+from contractlang.model.tuples import NamedTuple
 
 Env = dict[str, Any]
 Closure = Callable[[Env], Any]

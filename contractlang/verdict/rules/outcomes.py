@@ -1,9 +1,10 @@
 """The result of one rule, before it is tied to its line in the contract: a `Finding` from `result` to `cause`."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from contractlang.model.observations import Result, Witness
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Cause, Truth, Unknown
 from contractlang.verdict.values.describing import counted, witness_of
 

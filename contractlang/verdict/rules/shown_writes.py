@@ -4,10 +4,10 @@ Where the two states show a file, they decide. These are the writes that they ca
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from contractlang.agents import HOOK_SETTINGS
 from contractlang.model.observations import HANDOFF_FILES, Change, File
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Unknown
 from contractlang.patterns.containment import glob_covers, shell_glob_may_match
 from contractlang.patterns.globs import escape_glob, has_wildcard

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from contractlang.agents import HOOK_SETTINGS, PROFILES
 from contractlang.model.events import Call
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.globs import glob_matcher
 from contractlang.patterns.paths import is_outside, workspace_path

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import as_text, object_in, text_of
 from contractlang.model.events import Call
+from contractlang.model.tuples import NamedTuple
 
 INJECTED = re.compile(
     r"\s*(?:<(?:environment_context|user_instructions|subagent_notification|turn_aborted|hook_prompt|skill|user_action"
