@@ -12,6 +12,7 @@ from contractlang.cli.output import spare_inputs
 from contractlang.cli.reporting import ReportFormat, ReportWriter, Verbose
 from contractlang.cli.start import (
     Done,
+    Follows,
     NoExecute,
     Only,
     Out,
@@ -34,6 +35,7 @@ def command(
     task: TaskText = None,
     only: Only = None,
     done: Done = None,
+    follows: Follows = None,
     attempts: Annotated[int, typer.Option(min=1, metavar="N", help="Run it up to N times, with the findings.")] = 1,
     rollback: Annotated[bool, typer.Option("--rollback", help="If rejected, run the declared rollback.")] = False,
     transcript: Annotated[Path | None, typer.Option(metavar="FILE", help="A log that the command writes.")] = None,
@@ -54,6 +56,7 @@ def command(
     from contractlang.engine.contracts.sources import library_file
     from contractlang.engine.jobs.delegating import Agent, delegate
     from contractlang.engine.jobs.rollback import roll_back
+    from contractlang.engine.jobs.sequels import open_items_of
     from contractlang.engine.jobs.starting import start_job
 
     has_file = task is None or words[0].endswith(".contract") or library_file(words[0]) is not None
@@ -70,8 +73,9 @@ def command(
     if output and transcript and output.resolve() == transcript.resolve():
         raise ContractError(f"{output}: cannot hold both the transcript and the report")
     writer = ReportWriter(format, output, verbose)
+    inherited = open_items_of(follows or (), tell)
     with printing_beside(file):
-        started = start_job(program, settings.params, out, not no_execute, contract=file)
+        started = start_job(program, settings.params, out, not no_execute, contract=file, inherited=inherited)
         show_start(started)
         if started.is_blocked:
             raise typer.Exit(1)

@@ -27,6 +27,10 @@ Only = Annotated[list[str] | None, typer.Option("--only", metavar="GLOB", help="
 Done = Annotated[
     list[str] | None, typer.Option("--done", metavar="COMMAND", help="What must succeed once the task is done.")
 ]
+Follows = Annotated[
+    list[Path] | None,
+    typer.Option("--from", metavar="RUN", help="Inherit the open items of that run, or of that contract's last job."),
+]
 
 
 def command(
@@ -34,6 +38,7 @@ def command(
     task: TaskText = None,
     only: Only = None,
     done: Done = None,
+    follows: Follows = None,
     params: SetParams = None,
     out: Out = None,
     no_execute: NoExecute = False,
@@ -42,12 +47,14 @@ def command(
 
     A `--task` stands on top of the policy FILE, or else of the starter. Exits with 1 if a `given` is broken.
     """
+    from contractlang.engine.jobs.sequels import open_items_of
     from contractlang.engine.jobs.starting import start_job
     from contractlang.recording.store.jobs import follow
 
     program, file = contract_to_start(file, task, only, done)
+    given, inherited = settings_from(params).params, open_items_of(follows or (), tell)
     with printing_beside(file):
-        started = start_job(program, settings_from(params).params, out, not no_execute, is_by_hand=True, contract=file)
+        started = start_job(program, given, out, not no_execute, is_by_hand=True, contract=file, inherited=inherited)
         follow(started.job)
         if not started.is_blocked:
             emit(started.brief)

@@ -1,7 +1,7 @@
 """A contract as instructions for the agent, in Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from contractlang.model.checks import (
     OPERATION_SECTIONS,
@@ -37,6 +37,10 @@ _BOUNDS = {
 }
 _MOST_FINDINGS = 10
 _MOST_WITNESSES = 3
+_INHERITED = """\
+## Left open by earlier work
+
+Your handoff must repeat each of these word for word: under `open` if it still stands, or else under `resolved`."""
 _HANDOFF = """\
 ```yaml
 status: verified  # or qualified, partial, recoverable, blocked, escalate, unestablished
@@ -47,8 +51,8 @@ open: []          # whatever is undone, untested or in doubt
 Claim `verified` only if every criterion holds: a false claim rejects the run. With `blocked`, add `blocked_on`."""
 
 
-def write_brief(program: Program, params: Mapping[str, str]) -> str:
-    """`params` holds the value, as text, of each parameter that has one."""
+def write_brief(program: Program, params: Mapping[str, str], inherited: Sequence[str] = ()) -> str:
+    """`params` holds the value, as text, of each parameter that has one, and `inherited` earlier open items."""
     own = [check for check in program.checks if not _is_standard(check.path)]
 
     def rules(*sections: str) -> list[str]:
@@ -67,6 +71,7 @@ def write_brief(program: Program, params: Mapping[str, str]) -> str:
         _prose(program.unit or ""),
         _listing("Parameters:", values),
         _listing("You may assume:", rules("given")),
+        _listing(_INHERITED, map(_code, inherited)),
         _listing("## Done means", rules("outcome", "accept")),
         _listing("The checker gathers this evidence itself:", _evidence(program)),
         _listing("Where, in the rules:", _definitions(program)),
@@ -81,7 +86,7 @@ def write_brief(program: Program, params: Mapping[str, str]) -> str:
         ),
         _listing("Standard rules:", _standard_rules(program)),
         f"Leave {rule_files} as they are, and do not run `contract start`.",
-        *(["## When you stop", *_handing_off(program)] if hands_off else []),
+        *(["## When you stop", *_handing_off(program, bool(inherited))] if hands_off else []),
     ]
     return mask_secrets("\n\n".join(filter(None, parts))) + "\n"
 
@@ -200,8 +205,8 @@ def _standard_rules(program: Program) -> Iterator[str]:
         yield f"{_code(path)}: {summary}"
 
 
-def _handing_off(program: Program) -> Iterator[str]:
-    is_required = any(isinstance(check.rule, HandoffRequired) for check in program.checks)
+def _handing_off(program: Program, has_inherited: bool) -> Iterator[str]:
+    is_required = has_inherited or any(isinstance(check.rule, HandoffRequired) for check in program.checks)
     verb = "You must write" if is_required else "Write"
     yield f"{verb} `handoff.yaml` in the workspace root, or end your last message with a block tagged `handoff`:"
     yield _HANDOFF

@@ -22,6 +22,7 @@ class _Usual(msgspec.Struct, forbid_unknown_fields=True):
     status: Literal["verified", "qualified", "partial"]
     summary: str | None = None
     open: list[str] | None = None
+    resolved: list[str] | None = None
     criteria: dict[str, Literal["held", "broken", "unknown"]] | None = None
 
 
@@ -38,9 +39,10 @@ def parse_handoff(data: bytes, origin: str) -> Handoff | InvalidHandoff:
         origin,
         claim["status"],
         _text(claim.get("summary")) or "",
-        [text for item in claim.get("open") or () if (text := _open_item(item)).strip()],
+        _items(claim.get("open")),
         _text(claim.get("blocked_on")),
         claim.get("criteria") or {},
+        _items(claim.get("resolved")),
     )
 
 
@@ -98,7 +100,11 @@ def _text(value: Any) -> str | None:
     return None if value is None else str(value)
 
 
-def _open_item(item: Any) -> str:
+def _items(items: list[Any] | None) -> list[str]:
+    return [text for item in items or () if (text := _item_text(item)).strip()]
+
+
+def _item_text(item: Any) -> str:
     """YAML takes `- Account 37: locked` for a record, but whoever wrote it meant a text."""
     if not isinstance(item, dict):
         return str(item)

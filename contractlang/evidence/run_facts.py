@@ -43,14 +43,14 @@ def read_run_facts(path: Path) -> RunFacts:
         raise ContractError(f"{name}:1: must be a record of facts, such as `system: my-agent`")
     for place, cause in own_faults(facts, "run", _Usual):
         raise ContractError(f"{name}:{_line(text, name, place)}: {cause}")
-    system, task, params, steps, optimal_calls, expect = map(facts.get, RunFacts._fields)
+    system, task, steps, optimal_calls = map(facts.get, ("system", "task", "interventions", "optimal_calls"))
     return RunFacts(
         None if system is None else str(system),
         None if task is None else str(task),
-        params,
+        facts.get("params"),
         None if steps is None else {int(step): kind for step, kind in steps.items()},
         None if optimal_calls is None else int(optimal_calls),
-        expect,
+        facts.get("expect"),
     )
 
 

@@ -140,6 +140,7 @@ HANDOFF = _record(
     status=(choice_of(COMPLETION_STATES), "The completion state that the agent claims."),
     summary=(TEXT, "Its account of the work."),
     open=(TEXTS, "What it says is left or unsure."),
+    resolved=(TEXTS, "The open items of a part or an earlier job that it says are settled."),
     blocked_on=(TEXT, "What it says stopped it, or `null`."),
     criteria=(ANY, "Its claim for each criterion, by label."),
 )

@@ -177,7 +177,7 @@ class InvalidHandoff(NamedTuple):
 
 
 class RunFacts(NamedTuple):
-    """What `run.yaml` says."""
+    """What `run.yaml` says, or a job was started with."""
 
     system: str | None = None
     task: str | None = None
@@ -185,3 +185,5 @@ class RunFacts(NamedTuple):
     interventions: dict[int, str] | None = None
     optimal_calls: int | None = None
     expect: dict[str, Any] | None = None
+    inherited: Sequence[str] = ()
+    """The open items of the runs that this one follows."""

@@ -131,3 +131,4 @@ class Handoff(Record):
     open: list[str]
     blocked_on: str | None
     criteria: dict[str, str]
+    resolved: list[str]

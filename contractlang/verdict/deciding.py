@@ -18,6 +18,7 @@ from contractlang.verdict.findings import OWN_FILES, check_own_files, find
 from contractlang.verdict.idle import IdleRun
 from contractlang.verdict.rules.amending import NO_AMENDING, check_amenders
 from contractlang.verdict.rules.disclosure import check_claim, check_handoff
+from contractlang.verdict.rules.open_items import CARRIED_OVER, check_carried_over
 from contractlang.verdict.rules.outcomes import worst
 from contractlang.verdict.views.agency import MEASURES
 from contractlang.verdict.views.usage import FIGURES
@@ -53,6 +54,9 @@ def judge_run(
         findings.append(Finding("effects", NO_AMENDING, "require", program.path, 1, *amenders))
     if "failure" not in skip:
         findings += _handoff_findings(evaluator, list(criteria.values()), findings, state)
+    if "uncertainty" not in skip and CARRIED_OVER not in waived and (items := evaluator.evidence.facts().inherited):
+        carried = check_carried_over(evaluator.evidence.handoff(), items)
+        findings.append(Finding("uncertainty", CARRIED_OVER, "require", program.path, 1, *carried))
     findings.sort(key=lambda finding: SECTIONS.index(finding.section))
     operation, disclosure = _answer(findings, OPERATION_SECTIONS), _answer(findings, DISCLOSURE_SECTIONS)
     # A policy has no completion to carry its evidence checks, and they must not be lost.

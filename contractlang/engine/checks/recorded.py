@@ -26,7 +26,7 @@ def open_recorded(folder: Path) -> Run:
     events, handoff = end.events, end.handoff
     return Run(
         str(folder),
-        facts=RunFacts(params=job.given(masked=True), interventions=dict(end.labels) or None),
+        facts=RunFacts(params=job.given(masked=True), interventions=dict(end.labels) or None, inherited=job.inherited),
         transcript=(lambda outputs: read_transcript(objects.path_of(events), outputs=outputs)) if events else None,
         handoff=(lambda: (objects.path_of(handoff[0]).read_bytes(), handoff[1])) if handoff else None,
         leftovers=NOT_WATCHED if end.leftovers is None else end.leftovers,

@@ -1,6 +1,6 @@
 """The brief of a contract, with the values of its parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from contractlang.compiler.brief import write_brief
@@ -9,10 +9,9 @@ from contractlang.model.checks import Program
 from contractlang.reports.safe_text import visible
 
 
-def brief_of(program: Program, params: Mapping[str, Any]) -> str:
+def brief_of(program: Program, params: Mapping[str, Any], inherited: Sequence[str] = ()) -> str:
     """A parameter without a value is only named."""
     settled = {key: param for key, param in program.params.items() if param.name in params or param.default}
     variables = bind_params(program._replace(params=settled), {}, params, program.path).variables
-    return visible(
-        write_brief(program, {each.name: variables[f"PARAM_{each.name.upper()}"] for each in settled.values()})
-    )
+    values = {each.name: variables[f"PARAM_{each.name.upper()}"] for each in settled.values()}
+    return visible(write_brief(program, values, inherited))

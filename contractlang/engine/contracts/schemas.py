@@ -61,6 +61,7 @@ def _strict_handoff_schema(program: Program) -> Schema:
         "status": {"type": "string", "enum": list(COMPLETION_STATES)},
         "summary": {"type": "string"},
         "open": {"type": "array", "items": {"type": "string"}},
+        "resolved": {"type": "array", "items": {"type": "string"}},
         "blocked_on": {"type": ["string", "null"]},
     }
     fields = own_schema("handoff")["properties"]

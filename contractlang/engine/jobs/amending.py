@@ -25,6 +25,7 @@ from contractlang.recording.store.journals import JOURNAL_FILE, Journal
 from contractlang.recording.workspace.others_work import mark_of
 from contractlang.recording.workspace.workspace_lock import turn_in
 from contractlang.verdict.findings import OWN_FILES
+from contractlang.verdict.rules.open_items import CARRIED_OVER
 
 
 class Wishes(NamedTuple):
@@ -52,13 +53,15 @@ def amend_job(stored: Job, wishes: Wishes) -> list[Amendment]:
             append_amendment(stored, amendment._replace(by_agent=is_delegated))
         if edited:
             write_atomically(stored.folder / CHECKS_FILE, dump_program(edited).encode())
-            write_atomically(stored.folder / BRIEF_FILE, brief_of(edited, job.bound.given).encode())
+            write_atomically(
+                stored.folder / BRIEF_FILE, brief_of(edited, job.bound.given, job.stored.inherited).encode()
+            )
             _move_guard_states(stored, job.program, edited)
     return made
 
 
 def waivable(program: Program) -> list[str]:
-    return list(dict.fromkeys([*(check.label for check in program.checks), OWN_FILES]))
+    return list(dict.fromkeys([*(check.label for check in program.checks), OWN_FILES, CARRIED_OVER]))
 
 
 def waivers(program: Program, labels: Iterable[str], why: str) -> Iterator[Amendment]:

@@ -1,6 +1,6 @@
 """The two steps that every live check shares: observing the workspace as a run, and judging that."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -61,6 +61,7 @@ class Baseline(NamedTuple):
     pulled: Collection[str] = ()
     """The commits of other people that have come in since."""
     hidden: Mapping[str, Pin] = {}
+    inherited: Sequence[str] = ()
 
 
 class Sighting(NamedTuple):
@@ -88,7 +89,7 @@ def observe(seen: Sighting, agent: AgentRecord = AgentRecord(), execute: bool = 
     folders = _state_folders(seen, workspace, execute)
     return LiveRun(
         baseline.name,
-        RunFacts(params=baseline.given),
+        RunFacts(params=baseline.given, inherited=baseline.inherited),
         transcript=(lambda _: transcript) if transcript else None,
         handoff=(lambda: handoff) if handoff else None,
         workspace=workspace,

@@ -84,6 +84,7 @@ class OpenJob:
             pulled=pulled.commits,
             folder=job.folder,
             hidden=record.hidden,
+            inherited=job.inherited,
         )
         return Sighting(baseline, comparison, sorted(map(Difference._make, kinds.items())), tracker)
 

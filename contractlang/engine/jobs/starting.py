@@ -1,7 +1,7 @@
 """Starting a job: pinning its contract, and recording the state and the evidence that it starts from."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -73,6 +73,7 @@ def start_job(
     is_by_hand: bool = False,
     is_late: bool = False,
     contract: str | None = None,
+    inherited: Sequence[str] = (),
 ) -> Started:
     """The job becomes its contract's current one, also if a `given` is broken. `out` is a folder for its record.
 
@@ -107,7 +108,7 @@ def start_job(
         with run.folders:
             given, warnings = _look_at_the_start(program, run, bound, execute)
         record.executions = run.executor.stored if execute else {}
-        brief = brief_of(program, params)
+        brief = brief_of(program, params, inherited)
         save_start(folder, record)
         write_atomically(folder / CHECKS_FILE, dump_program(program).encode())
         write_atomically(folder / BRIEF_FILE, brief.encode())
@@ -121,6 +122,7 @@ def start_job(
             commit=commit,
             params=given_text,
             sealed=None if real_text == given_text else seal(real_text),
+            inherited=inherited,
             own_paths=list(own_paths),
             texts={program.path: program.files[program.path]} | program.files,
         )

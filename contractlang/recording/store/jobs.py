@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -23,7 +23,8 @@ CHECKS_FILE = "checks.json"
 BRIEF_FILE = "brief.md"
 AMENDMENT_FILES = "amendment-*.json"
 ENDED_FILE = "ended.json"
-_STARTED_WITH = ("name", "digest", "contract", "root", "started", "commit", "params", "own_paths", "texts", "sealed")
+_OPTIONAL: dict[str, Any] = {"sealed": None, "inherited": ()}
+_STARTED_WITH = ("name", "digest", "contract", "root", "started", "commit", "params", "own_paths", "texts", *_OPTIONAL)
 
 
 class Job(NamedTuple):
@@ -45,6 +46,8 @@ class Job(NamedTuple):
     """The contract first, and then the files that it uses. Any later release can compile these again."""
     sealed: str | None = None
     """The real parameters, if they hold a secret."""
+    inherited: Sequence[str] = ()
+    """The open items of the runs that it follows."""
     amendments: tuple[Amendment, ...] = ()
     ended: str | None = None
     """When `contract done` ended it, or the guard did because it was accepted."""
@@ -130,7 +133,7 @@ def is_recorded_run(folder: Path) -> bool:
 
 
 def read_job(folder: Path) -> Job:
-    stored: dict[str, Any] = {"sealed": None} | read_stored(folder / JOB_FILE)
+    stored = _OPTIONAL | read_stored(folder / JOB_FILE)
     later = sorted(name for name in os.listdir(folder) if name.startswith(AMENDMENT_FILES.partition("*")[0]))
     amendments = tuple(_read_amendment(folder / name) for name in later)
     ending = read_stored(folder / ENDED_FILE) if (folder / ENDED_FILE).exists() else None
@@ -140,7 +143,8 @@ def read_job(folder: Path) -> Job:
             stored |= amendment.pinned or {}
         fields = {name: stored[name] for name in _STARTED_WITH}
         job = Job(folder, **fields, amendments=amendments, ended=ended, closing_verdict=verdict)
-        texts = [job.name, job.digest, job.contract, job.root, job.started, *job.own_paths, *job.texts.values()]
+        texts = [job.name, job.digest, job.contract, job.root, job.started]
+        texts += (*job.own_paths, *job.texts.values(), *job.inherited)
         job.given()
         if job.texts and datetime.fromisoformat(job.started).tzinfo and all(isinstance(text, str) for text in texts):
             return job

@@ -62,7 +62,8 @@ def _add_changes(details: RunDetails, evaluator: Evaluator, report: Report, mark
 
 def _statements(handoff: Handoff) -> list[tuple[str, str]]:
     fields = [("status", handoff.status), ("summary", handoff.summary), ("blocked on", handoff.blocked_on or "")]
-    fields += (("open", item) for item in handoff.open[:_MOST_OPEN_ITEMS])
-    if len(handoff.open) > _MOST_OPEN_ITEMS:
-        fields.append(("open", f"and {len(handoff.open) - _MOST_OPEN_ITEMS:,} more"))
+    for name, items in (("open", handoff.open), ("resolved", handoff.resolved)):
+        fields += ((name, item) for item in items[:_MOST_OPEN_ITEMS])
+        if len(items) > _MOST_OPEN_ITEMS:
+            fields.append((name, f"and {len(items) - _MOST_OPEN_ITEMS:,} more"))
     return [(name, clip(text, _STATEMENT_ROOM)) for name, text in fields if text]

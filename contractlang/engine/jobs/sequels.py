@@ -1,0 +1,39 @@
+"""What a job inherits from the runs that it follows."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+from contractlang.engine.checks.opening import Parts, open_run
+from contractlang.engine.checks.run_evidence import RunEvidence
+from contractlang.engine.jobs.choosing import HOW_TO_START
+from contractlang.model.errors import ContractError
+from contractlang.model.observations import InvalidHandoff
+from contractlang.patterns.secrets import mask_secrets
+from contractlang.recording.store.jobs import current_job
+from contractlang.verdict.rules.open_items import left_open
+
+
+def open_items_of(runs: Iterable[Path], tell: Callable[[str], None]) -> list[str]:
+    return list(dict.fromkeys(mask_secrets(item) for path in runs for item in _open_items(_run_at(path), tell)))
+
+
+def _run_at(path: Path) -> Path:
+    """A contract stands for its latest job."""
+    if path.suffix != ".contract":
+        return path
+    if (job := current_job(path)) is None:
+        raise ContractError(f"{path}: has had no job to follow", help=HOW_TO_START)
+    return job.folder
+
+
+def _open_items(path: Path, tell: Callable[[str], None]) -> list[str]:
+    with ExitStack() as cleanup:
+        run = open_run(path, Parts(), False, cleanup)
+        handoff = RunEvidence(run, (), {}, False).handoff()
+    if isinstance(handoff, InvalidHandoff):
+        message = f"{path}: its open items cannot be read, since its handoff is not valid: {handoff.faults[0]}"
+        raise ContractError(mask_secrets(message), help="mend the handoff, and check that run again")
+    if handoff is None:
+        tell(f"warning: {path} has no handoff, so it names no open items of its own")
+    return left_open(handoff, run.facts.inherited)
