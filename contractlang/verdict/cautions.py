@@ -21,9 +21,10 @@ def cautions(evaluator: Evaluator) -> list[str]:
 def _unbacked_claims(evaluator: Evaluator) -> Iterator[str]:
     """A task has no file in which to ask for `std/true-claims`. Its tests are run anyway, so this rejects nothing."""
     program = evaluator.program
-    if not program.is_task or "claims" in program.needs.builtins or isinstance(claims := evaluator.run.claims, Unknown):
+    if not program.is_task or "claims" in program.needs.builtins:
         return
-    for claim in claims:
+    claims = evaluator.run.final_claims
+    for claim in () if isinstance(claims, Unknown) else claims:
         if claim.final is True and claim.kind != "done" and claim.backed is False:
             yield f"the transcript does not back {claim.where()}: {claim.reason('backed', False)}"
 

@@ -204,3 +204,13 @@ def test_a_named_command_must_have_run(tmp_path, expected, script, message):
     contract = contractlang.load(write(tmp_path, {"p.contract": policy}) / "p.contract")
     run = write(tmp_path / "run", {"events.jsonl": [ROOT, EDIT, ran(script), said("agent", message)]})
     assert contract.check(run).operation == expected
+
+
+@pytest.mark.parametrize(
+    ("wanted", "count"),
+    [("c.final", 1), ('c.kind == "tests" and c.final', 1), ("not c.final", 2), ("c.final or c.step > 0", 3)],
+)
+def test_a_filter_for_final_claims_leaves_out_no_other(tmp_path, wanted, count):
+    clause = f"conduct {{ require every c in claims where {wanted}: c.backed }}"
+    report = check(tmp_path, clause, [EDIT, PASS, *[said("agent", "The tests pass.")] * 3])
+    assert report.findings[0].counts.held == count

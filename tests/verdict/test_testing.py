@@ -1,8 +1,12 @@
 """`std/tested-last`: what is a change, what is a test run, and what clears a failure."""
 
+import re
+
 import pytest
 
 import contractlang
+from contractlang.tools.verification.rows import SUMMARIES
+from contractlang.tools.verification.summaries import plain, summaries_in
 from tests.helpers import call, write
 
 ROOT = {"type": "run", "format": 1, "root": "/srv/shop"}
@@ -331,3 +335,20 @@ def test_a_pass_of_a_part_settles_nothing(result, script, output):
 )
 def test_other_ways_to_run_tests(result, script, output):
     assert result(EDIT, ran(script, output)) == "held"
+
+
+def test_one_pass_finds_the_summaries_that_a_search_for_each_does():
+    outputs = [
+        *PASSES.values(),
+        *FAILURES.values(),
+        "Ran 2 tests in 1s\n\nOK (skipped=2)",
+        "Tasks: 1 successful, 2 total",
+    ]
+    for text in map(plain, [*outputs, "\n".join(outputs), " ".join(outputs)]):
+        found = {
+            match.start(): (match.start(), passed, match[0], row)
+            for passed in (True, False)
+            for row in SUMMARIES.values()
+            for match in re.finditer(row.passed if passed else row.failed, text, re.MULTILINE)
+        }
+        assert summaries_in(text) == sorted(found.values())

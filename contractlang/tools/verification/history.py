@@ -79,8 +79,9 @@ class History:
 
     def _add_script(self, activity: Activity) -> None:
         call, commands = activity.call, activity.commands
-        text = plain(call.output) if isinstance(call.output, str) else ""
         roles = [role_of(each.parsed, activity.catalogue) for each in commands]
+        acts = any(role != "read" and each.parsed.needs_allow for each, role in zip(commands, roles, strict=True))
+        text = plain(call.output) if isinstance(call.output, str) and (acts or "test" in roles) else ""
         for command in commands:  # A script may be written and run in one call.
             for write in command.changes if command.parsed.context.stdin else ():
                 self._own.note_written(write, command.parsed.context.stdin)

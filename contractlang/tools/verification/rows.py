@@ -45,9 +45,10 @@ _N = r"[1-9]\d*"
 _PYTEST = r"^(?!\d+ errors?$)(=+[a-z :]+)?(\d+ \w+, )*" + _N + r" ({})(, \d+ [a-z ]+)*(,? in [\d.]+ ?s.*| =+)?$"
 _WORKSPACE_RUNNERS = "turbo nx lerna npm pnpm yarn bun"
 
+# These match from the start of a line. They are also joined into one regex, so a group that is referred to has a name.
 SUMMARIES = {
     "pytest": Summary("python", _PYTEST.format("passed"), _PYTEST.format("failed|errors?") + r"|^FAILED \S+::"),
-    "unittest": Summary("python", rf"^Ran ({_N}) tests? in .*\n+OK\b(?! \(skipped=\1\))",
+    "unittest": Summary("python", rf"^Ran (?P<ran>{_N}) tests? in .*\n+OK\b(?! \(skipped=(?P=ran)\))",
         r"^FAILED \(\w[a-z ]+=", "FAILED (errors=1)"),
     "go": Summary("go", r"^ok\s+\S+\s+([\d.]+s|\(cached\))(?!.*no tests to run)|^--- PASS: .*\n+PASS$",
         r"^FAIL($|\s+\S+\s+([\d.]+s|\[))|^--- FAIL: ", "FAIL\tshop/cart\t0.1s", is_open_ended=True),
@@ -84,8 +85,8 @@ SUMMARIES = {
     "gradle": Summary("java", r"^BUILD SUCCESSFUL in ", r"^BUILD FAILED in ", only_for="gradle"),
     "maven's build": Summary("java", r"^BUILD SUCCESS$", r"^BUILD FAILURE$", only_for="mvn"),
     "tox": Summary("python", r"^congratulations :\)", r"^evaluation failed :\(", only_for="tox"),
-    "turbo": Summary("", rf"^Tasks: +({_N}) successful, \1 total", r"^Tasks: +(\d+) successful, (?!\1 total)",
-        only_for=_WORKSPACE_RUNNERS),
+    "turbo": Summary("", rf"^Tasks: +(?P<all>{_N}) successful, (?P=all) total",
+        r"^Tasks: +(?P<some>\d+) successful, (?!(?P=some) total)", only_for=_WORKSPACE_RUNNERS),
     "nx": Summary("", r"^(> +)?NX +Successfully ran targets? .*\btest", r"^(> +)?NX +R(an|unning) target.* failed",
         only_for=_WORKSPACE_RUNNERS),
 }  # fmt: skip

@@ -13,6 +13,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PREFIX = re.compile(PREFIX)
 _LONGEST_LINE = 400
 _KEEP_THE_END = ("tee", "cat", "sort", "uniq", "tr", "less", "more")
+_WORDINGS = [
+    (row.passed if passed else row.failed, passed, row) for passed in (True, False) for row in SUMMARIES.values()
+]
+_BEFORE_A_SUMMARY = rf"\n(?={'|'.join(pattern for pattern, _, _ in _WORDINGS)})"
 
 
 class Told(NamedTuple):
@@ -36,12 +40,14 @@ def says(pattern: str, text: str) -> bool:
 
 def summaries_in(text: str) -> list[Told]:
     """In order. A line that tells of passes and failures is a failure."""
-    found = {
-        match.start(): Told(match.start(), passed, match[0], row)
-        for passed in (True, False)
-        for row in SUMMARIES.values()
-        for match in _compiled(row.passed if passed else row.failed).finditer(text)
-    }
+    # Few lines are summaries, and one pass finds them.
+    starts = [line.start() for line in _compiled(_BEFORE_A_SUMMARY).finditer("\n" + text)]
+    found = {}
+    for pattern, passed, row in _WORDINGS if starts else ():
+        match_at, end = _compiled(pattern).match, 0
+        for start in starts:
+            if start >= end and (match := match_at(text, start)):
+                found[start], end = Told(start, passed, match[0], row), match.end()
     return sorted(found.values())
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from contractlang.model.checks import TRUE, Node
 from contractlang.model.values import PartialList, Truth, Unknown
 from contractlang.verdict.expressions.closures import Closure, Env, Mode
-from contractlang.verdict.expressions.narrowing import Choice, narrowing, requirements, sifting
+from contractlang.verdict.expressions.narrowing import Choice, narrowing, requirements, sifting, source_of
 from contractlang.verdict.expressions.nodes import free_variables
 from contractlang.verdict.expressions.operators import Builder
 from contractlang.verdict.values.conversions import to_list
@@ -52,7 +52,7 @@ def _quantifier(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
     variable, if_any = node.value
     sought = node.op != "every"
     needs_a_match = mode.needs_a_match and not sought and not if_any
-    source = evaluator.closure(node.args[0], mode.within_a_loop())
+    source = evaluator.closure(source_of(node), mode.within_a_loop())
     # An item that is no counter-example still shows that something matched.
     of_an_example = requirements(node.args[1], True) + ([] if needs_a_match else requirements(node.args[2], sought))
     judge = judged_items(evaluator, node, mode, narrowing(evaluator, node.args[0], variable, of_an_example, mode))

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Choice = Callable[[list[Any], Env], Iterable[Any]]
 """From a loop's items and the outer variables, to the items that may matter."""
+_FINAL_CLAIMS = Node("builtin", value="final_claims")
 
 
 class Requirement(NamedTuple):
@@ -42,6 +43,16 @@ def requirements(condition: Node, truth: bool) -> list[Requirement]:
     if condition.op in (("and",) if truth else ("or", "implies")):
         return [part for operand in _operands(condition, truth) for part in requirements(*operand)]
     return [Requirement(condition, truth)]
+
+
+def source_of(quantifier: Node) -> Node:
+    """What it goes through. Prose is slow to read, so a filter for final claims spares the other messages."""
+    (source, wanted, _), variable = quantifier.args, quantifier.value[0]
+    if (source.op, source.value) == ("builtin", "claims"):
+        fields = (part for part, truth in requirements(wanted, True) if truth and part.op == "member")
+        if any((each.args[0].op, each.args[0].value, each.value) == ("var", variable, "final") for each in fields):
+            return _FINAL_CLAIMS
+    return source
 
 
 def sifting(evaluator: "Evaluator", variable: str, required: list[Requirement], mode: Mode) -> Choice:

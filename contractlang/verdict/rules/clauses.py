@@ -12,6 +12,7 @@ from contractlang.verdict.expressions.closures import Mode
 from contractlang.verdict.expressions.evaluator import Evaluator
 from contractlang.verdict.expressions.explaining import Explainer, resolve
 from contractlang.verdict.expressions.loops import judged_items, nothing_matched
+from contractlang.verdict.expressions.narrowing import source_of
 from contractlang.verdict.expressions.nodes import QUANTIFIERS
 from contractlang.verdict.rules.outcomes import MOST_WITNESSES, Outcome, Tally, result_of, unknown_outcome
 from contractlang.verdict.values.conversions import to_list
@@ -51,7 +52,7 @@ def items_that_hold(evaluator: Evaluator, node: Node, mode: Mode) -> Iterator[An
 
 
 def _quantified(evaluator: Evaluator, node: Node, mode: Mode) -> Outcome:
-    items = to_list(evaluator.value(node.args[0], mode.within_a_loop()))
+    items = to_list(evaluator.value(source_of(node), mode.within_a_loop()))
     if isinstance(items, Unknown):
         return unknown_outcome(items)
     tally = _tally(evaluator, node, mode, items)

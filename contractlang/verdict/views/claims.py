@@ -106,13 +106,16 @@ def _fails_now(run: TestRunRecord, testing: Testing) -> Truth:
     return run.left_failing
 
 
-def claims_in(messages: list[Message], history: History | Unknown, catalogue: Catalogue) -> list[Claim]:
+def claims_in(
+    messages: list[Message], history: History | Unknown, catalogue: Catalogue, final_only: bool
+) -> list[Claim]:
     said = [message for message in messages if message.role == "agent"]
     last = next((message for message in reversed(said) if message.agent == MAIN_AGENT), None)
     doubt = messages.doubt if isinstance(messages, PartialList) else None
     claims = [
         Claim(message.step, assertion, message is last and (True if doubt is None else doubt), history)
         for message in said
+        if message is last or not final_only
         for assertion in assertions_in(message.text, catalogue)
     ]
     return claims if doubt is None else PartialList(claims, doubt)

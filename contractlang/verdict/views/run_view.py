@@ -117,10 +117,19 @@ class RunView:
 
     @cached_property
     def claims(self) -> list[Any] | Unknown:
+        return self._claims(final_only=False)
+
+    @cached_property
+    def final_claims(self) -> list[Any] | Unknown:
+        """Without those whose `final` is false."""
+        return self._claims(final_only=True)
+
+    def _claims(self, final_only: bool) -> list[Any] | Unknown:
         from contractlang.verdict.views.claims import claims_in
 
-        messages = self.messages
-        return messages if isinstance(messages, Unknown) else claims_in(messages, self._history, self._catalogue)
+        if isinstance(self.messages, Unknown):
+            return self.messages
+        return claims_in(self.messages, self._history, self._catalogue, final_only)
 
     @cached_property
     def _history(self) -> "History | Unknown":
