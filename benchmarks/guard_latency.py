@@ -1,4 +1,4 @@
-"""The whole hook process against a cold `opa eval`, and late in a job against early.
+"""The whole hook process: before a call against a cold `opa eval` and late in a job, after a call, and at an idle stop.
 
 Usage: python benchmarks/guard_latency.py [PATH_TO_OPA]. Exits with 1 if a ratio is past its bound.
 """
@@ -13,9 +13,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from measuring import CONTRACT, compare
+from measuring import CONTRACT, Cost, compare, measure
 
-MOST_OVER_OPA, MOST_GROWTH, PAIRS = 4, 1.2, 21
+MOST_OVER_OPA, MOST_GROWTH, MOST_OVER_BEFORE, PAIRS = 3, 1.2, 1, 21
 JOB = """\
 contract latency
 use "std/git-safety"
@@ -37,6 +37,11 @@ CALLS = {
     "edit": {"tool_name": "Edit", "tool_input": {"file_path": "src/app.py", "old_string": "30", "new_string": "60"}},
     "shell": {"tool_name": "Bash", "tool_input": {"command": "pytest -q 2>&1 | tail -5 && git diff --stat"}},
 }
+RESULTS = {
+    "edit": {"filePath": "src/app.py", "oldString": "30", "newString": "60", "originalFile": "TIMEOUT = 30\n"},
+    "shell": {"stdout": "12 passed in 0.31s\n src/app.py | 2 +-\n", "stderr": "", "interrupted": False},
+}
+ANSWER = "The timeout is set in `src/app.py`. It is in seconds, and every request uses it."
 # Each of these leaves something for both `never retry` and `retry at most` to remember.
 EARLIER_CALLS = """\
 import json, sys
@@ -55,36 +60,66 @@ def main() -> None:
         sys.exit("name the `opa` program; conda-forge has it")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        os.environ.update(CONTRACTLANG_HOME=str(scratch / "home"), CLAUDE_PROJECT_DIR="")
+        os.environ.update(CONTRACTLANG_HOME=str(scratch / "home"), HOME=folder, CLAUDE_PROJECT_DIR="")
         (scratch / "policy.rego").write_text(POLICY)
-        early, late = (_workspace(scratch / f"call-{count}", count) for count in (5, 5000))
+        early, late = (workspace(scratch / f"call-{count}", JOB, count - 1) for count in (5, 5000))
         is_within = True
         for name, call in CALLS.items():
-            fifth, last = (_hook(root, call) for root in (early, late))
+            fifth, last = (hook(root, "PreToolUse", **call) for root in (early, late))
             query = [opa, "eval", "--stdin-input", "--data", scratch / "policy.rego", "data.guard.deny"]
-            compare(fifth, last, scratch, 1)  # Writes the bytecode.
-            over, ours, theirs = compare(fifth, _fed(query, early / "call.json"), scratch, PAIRS)
-            growth, latest, _ = compare(last, fifth, scratch, PAIRS)
-            assert ours.output == latest.output == "", ours.output + latest.output
+            over, ours, theirs = _compare(fifth, _fed(query, _input(early, "PreToolUse")), scratch)
+            growth, latest, _ = _compare(last, fifth, scratch)
             times = f"{ours.seconds * 1000:.0f} ms, opa {theirs.seconds * 1000:.0f} ms"
             print(f"{name:5}  {over:.2f} times opa ({times}); call 5,000 is {growth:.2f} times call 5")
-            is_within &= over <= MOST_OVER_OPA and growth <= MOST_GROWTH
-    sys.exit(not is_within)
+            root = workspace(scratch / name, JOB, 4)
+            before, after = (
+                hook(root, "PreToolUse", **call),
+                hook(root, "PostToolUse", **call, tool_response=RESULTS[name]),
+            )
+            afterwards, ended, _ = _compare(after, before, scratch)
+            print(f"{name:5}  after the call: {afterwards:.2f} times before it")
+            assert ours.output == latest.output == ended.output == "", (ours, latest, ended)
+            is_within &= over <= MOST_OVER_OPA and growth <= MOST_GROWTH and afterwards <= MOST_OVER_BEFORE
+        stop = hook(workspace(scratch / "idle", JOB, 4), "Stop", last_assistant_message=ANSWER)
+        (scratch / "idle/src/app.py").write_text("TIMEOUT = 60\n")
+        assert "accepted" in measure(stop, scratch).output
+        idle, stopped, _ = _compare(stop, hook(scratch / "edit", "PreToolUse", **CALLS["edit"]), scratch)
+        assert stopped.output == "", stopped.output
+        print(f"stop   with no call since the last: {idle:.2f} times the hook before an edit")
+    sys.exit(not is_within or idle > MOST_OVER_BEFORE)
 
 
-def _workspace(root: Path, count: int) -> Path:
+def workspace(root: Path, contract: str, calls: int = 0) -> Path:
+    """A repository in which a guarded session has begun, and has made so many calls."""
     (root / "src").mkdir(parents=True)
     (root / "src/app.py").write_text("TIMEOUT = 30\n")
-    (root / "job.contract").write_text(JOB)
-    subprocess.run([*CONTRACT, "hook", "install", "claude", "job.contract"], cwd=root, check=True, capture_output=True)
-    subprocess.run([sys.executable, "-c", EARLIER_CALLS, str(count - 1)], cwd=root, check=True)
+    (root / "job.contract").write_text(contract)
+    git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
+    for command in (
+        [*git, "init"],
+        [*CONTRACT, "hook", "install", "claude", "job.contract"],
+        [*git, "add", "."],
+        [*git, "commit", "--no-gpg-sign", "--message", "Begin"],
+        [sys.executable, "-c", EARLIER_CALLS, str(calls)],
+    ):
+        subprocess.run(command, cwd=root, check=True, capture_output=True)
     return root
 
 
-def _hook(root: Path, call: dict[str, object]) -> list[object]:
-    (root / "call.json").write_text(json.dumps({"hook_event_name": "PreToolUse", "cwd": str(root), **call}))
-    [group] = json.loads((root / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]
-    return _fed(shlex.split(group["hooks"][0]["command"]), root / "call.json")
+def hook(root: Path, event: str, **fields: object) -> list[object]:
+    """The installed command, with this event for its input."""
+    _input(root, event).write_text(json.dumps({"hook_event_name": event, "cwd": str(root), **fields}))
+    [group] = json.loads((root / ".claude/settings.json").read_text())["hooks"][event]
+    return _fed(shlex.split(group["hooks"][0]["command"]), _input(root, event))
+
+
+def _input(root: Path, event: str) -> Path:
+    return root.with_name(f"{root.name}-{event}.json")
+
+
+def _compare(one: Sequence[object], other: Sequence[object], scratch: Path) -> tuple[float, Cost, Cost]:
+    compare(one, other, scratch, 1)  # Writes the bytecode.
+    return compare(one, other, scratch, PAIRS)
 
 
 def _fed(command: Sequence[object], file: Path) -> list[object]:
