@@ -93,11 +93,13 @@ class Activity:
     @property
     def writes(self) -> list[Write]:
         call = self.call
-        if call.kind != "edit":
+        if call.kind == "shell":
             commands = self.commands
             writes = [write for each in commands for write in (*each.changes, *each.unlisted_changes)]
             # Where the script is not recorded, the files that it patched may be.
             return _as_sure_as(commands, writes if commands else [Write(path, "write") for path in call.paths])
+        if call.kind != "edit":
+            return []
         args = call.args if isinstance(call.args, dict) else {}
         if not call.paths:
             return PartialList((), Unknown(f"step {call.step} does not name the file that it edited"))

@@ -27,6 +27,12 @@ def effects(done):
     return [f"{write.effect} {write.path}" for write in done.writes]
 
 
+@pytest.mark.parametrize("tool", ["read", "search", "Read", "Grep", "Glob"])
+def test_looking_at_a_file_does_not_write_it(tool):
+    looked = activity(tool, path="docs/a.md")
+    assert (looked.call.paths, looked.writes) == (["docs/a.md"], [])
+
+
 KINDS = {
     "test": ["pytest > log", "uv run pytest", "npm test", "go test ./...", "./gradlew test", "make -j4 test"],
     "check": ["ruff check .", "black --check .", "npx prettier --check .", "npm run lint", "cargo fmt -- --check"],
