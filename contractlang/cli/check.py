@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 TranscriptFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The agent's log, in any format.")]
 HandoffFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The agent's claim.")]
+BeforeFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="The workspace at the start.")]
+AfterFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="The workspace at the end.")]
 _HOW_TO_AMEND = "if a change was meant, or is yours: `contract amend --allow GLOB` or `--mine PATH`, with `--why TEXT`"
 
 
@@ -34,8 +36,8 @@ def command(
     runs: Annotated[list[Path] | None, typer.Argument(metavar="[RUN]...", help="Run folders or transcripts.")] = None,
     transcript: TranscriptFile = None,
     handoff: HandoffFile = None,
-    before: Annotated[Path | None, typer.Option(metavar="DIR", help="The workspace at the start.")] = None,
-    after: Annotated[Path | None, typer.Option(metavar="DIR", help="The workspace at the end.")] = None,
+    before: BeforeFolder = None,
+    after: AfterFolder = None,
     base: Annotated[str | None, typer.Option(metavar="REV", help="Judge the working tree against a revision.")] = None,
     waive: Waive = None,
     why: Annotated[str, typer.Option(metavar="TEXT", help="The reason for `--waive`.")] = "",
@@ -135,7 +137,7 @@ def _check_path(
 
 def _check_run(program: Program, run: "Run", settings: "Settings", writer: ReportWriter) -> None:
     from contractlang.engine.checks.judges import check_with_judges
-    from contractlang.recording.store.last_reports import save_last_report
+    from contractlang.engine.checks.last_values import save_last_check
 
     try:
         checked = check_with_judges(program, run, settings)
@@ -143,7 +145,7 @@ def _check_run(program: Program, run: "Run", settings: "Settings", writer: Repor
     except ContractError as error:
         writer.add_error(run.name, error)
     else:
-        save_last_report(program.path, checked.evaluator.program, checked.report)
+        save_last_check(program.path, checked)
 
 
 def write_live_report(file: str, checked: "Checked", writer: ReportWriter, output: Path | None) -> int:

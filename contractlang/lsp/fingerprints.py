@@ -42,6 +42,12 @@ class Fingerprints:
         group = "all" if section == "interventions" else allow_group(entry)
         return section, own[:2], ignored, group and self._group(section, group)
 
+    def of_symbol(self, symbol: Symbol) -> Hashable:
+        """Covers a declaration, and those that it reaches."""
+        assert symbol.declaration is not None
+        own = self._with_declarations(symbol.module, symbol.declaration.span)
+        return own[:2], self._ignored if {"changes", "changed"} & own[2] else None
+
     @cached_property
     def _ignored(self) -> Hashable:
         ignores = (entry for entry in self._module.document.entries("effects") if isinstance(entry, tree.Ignore))

@@ -8,6 +8,7 @@ from contractlang.lsp import vocabulary
 from contractlang.lsp.cursor import MOST_READ_AHEAD, draft_of, locate, pieces_up_to
 from contractlang.lsp.meanings import as_prose, code_block, comment_before, paragraphs, symbol_doc
 from contractlang.lsp.value_completion import fields_of
+from contractlang.lsp.values import last_value
 from contractlang.model import builtins
 from contractlang.model.diagnostics import Span
 from contractlang.model.types import ANY, ERROR, Type
@@ -52,6 +53,8 @@ def _in_tree(module: Module, offset: int) -> Hover | None:
     path = tree.path_to(module.document, offset)
     if len(path) == 1:
         return None
+    if symbol := module.bindings.get(path[-1]):
+        return Hover(path[-1].span, _symbol(module, symbol, last_value(module, symbol, path)))
     if meaning := _named(module, path[-2], path[-1]):
         return Hover(path[-1].span, meaning)
     is_keyword = not isinstance(path[-1], tree.Word | tree.Name | tree.Literal) or any(
@@ -68,8 +71,6 @@ def _in_tree(module: Module, offset: int) -> Hover | None:
 
 
 def _named(module: Module, parent: tree.Syntax, node: tree.Syntax) -> str | None:
-    if symbol := module.bindings.get(node):
-        return _symbol(module, symbol)
     if not isinstance(node, tree.Word | tree.Name):
         return None
     if isinstance(node, tree.Name):
@@ -108,12 +109,12 @@ def _named(module: Module, parent: tree.Syntax, node: tree.Syntax) -> str | None
     return docs.get(type(parent), {}).get(node.text)
 
 
-def _symbol(module: Module, symbol: Symbol) -> str:
+def _symbol(module: Module, symbol: Symbol, value: str | None) -> str:
     if symbol.kind in ("shape", "rubric"):
         return symbol_doc(symbol)
     is_implicit = symbol.kind == "variable" and module.file.excerpt(symbol.span) != symbol.name
     doc = vocabulary.RULE_VARIABLE_DOCS[symbol.name] if is_implicit else symbol_doc(symbol)
-    return _typed(module, symbol.name, symbol.type or ANY, doc)
+    return _typed(module, symbol.name, symbol.type or ANY, paragraphs(value, doc))
 
 
 def _typed(module: Module, name: str, found: Type, doc: str) -> str:

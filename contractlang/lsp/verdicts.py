@@ -15,7 +15,7 @@ from contractlang.lsp.workspace import Stamp, stamp
 from contractlang.model.diagnostics import Span
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Witness
-from contractlang.model.report import Counts, Finding
+from contractlang.model.report import Counts, Finding, Preview
 from contractlang.recording.store.last_reports import LastReport, last_report_path, read_last_report
 from contractlang.reports.safe_text import visible_line
 from contractlang.syntax import tree
@@ -44,7 +44,7 @@ class Mark(NamedTuple):
         return paragraphs(None if self.is_a_rule else f"**{self.label}**", *map(_described, shown), self.footer)
 
 
-class _Judged(NamedTuple):
+class Judged(NamedTuple):
     """A report, with its findings by the fingerprint of what they are about."""
 
     rules: dict[Hashable, list[Finding]]
@@ -54,19 +54,26 @@ class _Judged(NamedTuple):
     verdict: str
     answers: str
     footer: str
+    module: Module
+    """The contract as it was judged."""
+    previews: list[Preview]
 
 
 def report_stamp(path: str) -> Stamp:
     return stamp(last_report_path(path))
 
 
+def last_check(path: str) -> Judged | None:
+    return _judged(path, report_stamp(path))
+
+
 def marks(module: Module) -> list[Mark]:
     """A rule that has been edited since, or that reads a name that has, gets none."""
-    judged = _judged(module.file.path, report_stamp(module.file.path))
+    judged = last_check(module.file.path)
     return list(_marks(module, judged)) if judged else []
 
 
-def _marks(module: Module, judged: _Judged) -> Iterator[Mark]:
+def _marks(module: Module, judged: Judged) -> Iterator[Mark]:
     if header := module.document.header:
         if not module.has_syntax_errors and file_fingerprint(module) == judged.whole:
             yield Mark(header.span, judged.verdict, judged.others, paragraphs(judged.answers, judged.footer))
@@ -90,7 +97,7 @@ def _marks(module: Module, judged: _Judged) -> Iterator[Mark]:
 
 
 @lru_cache(maxsize=32)
-def _judged(path: str, state: Stamp) -> _Judged | None:
+def _judged(path: str, state: Stamp) -> Judged | None:
     last = read_last_report(path) if state else None
     try:
         return _index(last) if last else None
@@ -98,7 +105,7 @@ def _judged(path: str, state: Stamp) -> _Judged | None:
         return None  # The cache is damaged, and the next check writes it anew.
 
 
-def _index(last: LastReport) -> _Judged | None:
+def _index(last: LastReport) -> Judged | None:
     if (module := analyse(last.contract, _JudgedSources(last.files))).has_errors:
         return None
     findings = sorted(map(_finding, last.report["findings"]), key=lambda finding: _WORST_FIRST.index(finding.result))
@@ -121,7 +128,7 @@ def _index(last: LastReport) -> _Judged | None:
     verdict = _signed(report["verdict"]) + (f" ({report['completion']})" if report["completion"] else "")
     time = datetime.fromisoformat(last.time).astimezone().strftime("%Y-%m-%d %H:%M")
     footer = f"Last check: {as_prose(report['run'])}, at {time}."
-    return _Judged(rules, policies, file_fingerprint(module), others, verdict, answers, footer)
+    return Judged(rules, policies, file_fingerprint(module), others, verdict, answers, footer, module, last.previews)
 
 
 def _entries(module: Module) -> list[tuple[str, tree.Syntax]]:

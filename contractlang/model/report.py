@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
 from contractlang.model.checks import Level, Section
-from contractlang.model.observations import Result, State, Witness
+from contractlang.model.observations import Result, Side, State, Witness
 from contractlang.model.values import Cause
 
 REPORT_FORMAT = 1
@@ -136,6 +136,19 @@ class Report:
             "interventions": dict(self.interventions),
             "agency": _json_figures(self.agency),
         }
+
+
+class Preview(NamedTuple):
+    """The masked start of the value that a `let` or a piece of evidence had in a check."""
+
+    key: str
+    side: Side
+    size: str | None
+    lines: list[str]
+    """None at all for an unknown."""
+    doubt: str | None = None
+    """Why it is unknown, or why a list may hold more."""
+    need: str | None = None
 
 
 def _json_figures(figures: dict[str, Any]) -> dict[str, Any]:

@@ -115,6 +115,9 @@ class Table(list[Row]):
         self.key_columns = tuple(key_columns)
         self.by_key = by_key
 
+    def head(self, count: int) -> list[Row]:
+        return self[:count]
+
     @cached_property
     def odd_keys(self) -> str:
         """The characters beyond ASCII in its keys."""

@@ -2,16 +2,17 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from contractlang.engine.checks.checking import Checked, Settings, check_run
 from contractlang.engine.checks.opening import remembering
 from contractlang.engine.checks.runs import NO_TRANSCRIPT, Run
 from contractlang.judging.settings import JudgeSettings
-from contractlang.model.checks import Program
+from contractlang.model.checks import SECTIONS, Node, Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Call, Transcript
 from contractlang.model.system.folders import state_folder
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from contractlang.judging.answers import AnswerStore
 
 CORRECTION_POLICY = "std/correction-rate"
-_OWN_COMMAND = r"\bcontract(?:lang)?\s+(?:check|run|stats)\b"
+_OWN_COMMAND = r"\bcontract(?:lang)?\s+(?:check|eval|run|stats)\b"
 _CHOICE_OF_JUDGE = r"--judge-url\b|--review\b|CONTRACTLANG_JUDGE_URL="
 
 
@@ -32,6 +33,17 @@ def check_with_judges(program: Program, run: Run, settings: Settings, workspace:
     `workspace` is the root of the live workspace, if that is what is checked.
     """
     return _check_with_panel(program, run, settings, workspace)[0]
+
+
+def value_with_judges(program: Program, node: Node, run: Run, settings: Settings, workspace: Path | None) -> Any:
+    """An expression's value. No rule is judged, so a judge is asked only what the expression needs."""
+
+    def evaluate(program: Program, run: Run, settings: Settings) -> Checked:
+        checked = check_run(program, run, replace(settings, skip=SECTIONS))
+        checked.evaluator.value(node)
+        return checked
+
+    return _check_with_panel(program, run, settings, workspace, evaluate)[0].evaluator.value(node)
 
 
 def check_for_stats(program: Program, run: Run, settings: Settings, rates_corrections: bool) -> Checked:
@@ -63,11 +75,15 @@ def check_for_stats(program: Program, run: Run, settings: Settings, rates_correc
 
 
 def _check_with_panel(
-    program: Program, run: Run, settings: Settings, workspace: Path | None
+    program: Program,
+    run: Run,
+    settings: Settings,
+    workspace: Path | None,
+    check: Callable[[Program, Run, Settings], Checked] = check_run,
 ) -> tuple[Checked, list[Unknown]]:
     judges = settings.judges
     if not (program.rubrics or judges.label_messages or _pinned_may_differ(program, run)):
-        return check_run(program, run, settings), []
+        return check(program, run, settings), []
     from contractlang.judging.labelling import label_messages, mark_labelled
     from contractlang.judging.panel import Panel
 
@@ -75,16 +91,16 @@ def _check_with_panel(
     store = _store_for(run, judges, workspace)
     panel = Panel(judges, store)
     settings = replace(settings, judge=panel)
-    checked, labels = check_run(program, run, settings), {}
+    checked, labels = check(program, run, settings), {}
     if judges.label_messages:
         labels = label_messages(panel, checked.evaluator)
         kinds = {step: label.value for step, label in labels.items() if not isinstance(label, Unknown)}
         settings = replace(settings, labels={**kinds, **settings.labels})
         # Even without a label, since the rubrics' questions were asked in the same round.
-        checked = check_run(program, run, settings)
+        checked = check(program, run, settings)
     # An answer can lead to new questions, as in a filter that is itself judged.
     while panel.settle():
-        checked = check_run(program, run, settings)
+        checked = check(program, run, settings)
     report = mark_labelled(checked.report, checked.evaluator.program, labels)
     report = masked(replace(report, warnings=(*report.warnings, *store.warnings)))
     return checked._replace(report=report), panel.unscored()

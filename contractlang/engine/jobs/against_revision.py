@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from contractlang.engine.checks.checking import Checked, Settings, paths_in, workspace_root
+from contractlang.engine.checks.last_values import save_last_check
 from contractlang.engine.checks.opening import Parts
 from contractlang.engine.contracts.loading import compile_file, load_checks
 from contractlang.engine.contracts.needs import interests_of
@@ -23,7 +24,6 @@ from contractlang.model.observations import HANDOFF_FILES
 from contractlang.model.records import GitState
 from contractlang.recording.processes.state_folders import temporary_copy
 from contractlang.recording.store.jobs import contract_place
-from contractlang.recording.store.last_reports import save_last_report
 from contractlang.recording.store.objects import Objects
 from contractlang.recording.store.run_folders import own_folders
 from contractlang.recording.workspace import git
@@ -74,7 +74,7 @@ def check_base(
     )
     look = partial(_look, baseline, before, Examiner(root, objects, interests_of(program, given)), agent.files)
     _, checked = observe_and_judge(program, look, agent, settings, execute)
-    save_last_report(contract, program, checked.report)
+    save_last_check(contract, checked)
     return checked
 
 

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from contractlang.engine.checks.checking import Checked, Settings, check_run
+from contractlang.engine.checks.last_values import save_last_check
 from contractlang.engine.checks.recorded import open_recorded
 from contractlang.engine.jobs.observing import LiveRun
 from contractlang.engine.jobs.open_jobs import OpenJob
@@ -21,7 +22,6 @@ from contractlang.model.values import Unknown
 from contractlang.patterns.paths import is_outside
 from contractlang.patterns.secrets import masked
 from contractlang.recording.store.end_records import EndRecord, save_end
-from contractlang.recording.store.last_reports import save_last_report
 from contractlang.recording.store.masked_objects import MaskedObjects
 from contractlang.recording.store.objects import ID
 from contractlang.recording.store.stand_ins import StandIns
@@ -42,7 +42,7 @@ def record(job: OpenJob, run: LiveRun, checked: Checked, labels: Mapping[int, st
     end.executions, end.git, end.leftovers = run.executor.stored, masked(dict(run.git), mask), agent.leftovers
     end.labels, end.warnings, end.is_final = list(labels.items()), masked(list(run.warnings)), agent.is_final
     end.hosts = run.lookups.found
-    save_last_report(job.stored.contract, job.program, checked.report)
+    save_last_check(job.stored.contract, checked)
     try:
         if agent.is_final or not (job.end and job.end.is_final):
             _look_at_the_rest(checked)

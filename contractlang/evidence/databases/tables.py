@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, compress, count, repeat, zip_longest
+from itertools import accumulate, chain, compress, count, islice, repeat, zip_longest
 from operator import itemgetter, ne
 from typing import Any
 
@@ -47,6 +47,10 @@ class PagedTable(DatabaseTable):
 
     def __radd__(self, other: Any) -> Any:
         return [*other, *self]
+
+    def head(self, count: int) -> list[Row]:
+        lines = islice(chain.from_iterable(self._lines(self.columns)), count)
+        return list(self._table_of(list(lines), self.columns, self.key_columns))
 
     def cells(self, columns: Sequence[str]) -> Iterator[tuple[Any, ...]]:
         """These columns of each row."""

@@ -1,4 +1,4 @@
-"""The last report of each contract, which the editor shows on its clauses."""
+"""The last report of each contract, which the editor shows on its clauses. It is a cache, and safe to lose."""
 
 import hashlib
 import json
@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from contractlang.model.checks import Program
-from contractlang.model.report import Report
+from contractlang.model.report import Preview, Report
 from contractlang.model.system.atomic import write_atomically
 from contractlang.model.system.folders import cache_folder
 
-_FORMAT = 1
+_FORMAT = 2
 
 
 class LastReport(NamedTuple):
@@ -23,6 +23,7 @@ class LastReport(NamedTuple):
     contract: str
     """The contract's own path among `files`."""
     report: dict[str, Any]
+    previews: list[Preview]
 
 
 def last_report_path(contract: str) -> Path:
@@ -30,10 +31,11 @@ def last_report_path(contract: str) -> Path:
     return Path(cache_folder(), "reports", f"{name}.json")
 
 
-def save_last_report(contract: str, program: Program, report: Report) -> None:
+def save_last_report(contract: str, program: Program, report: Report, previews: list[Preview]) -> None:
     """A verdict does not depend on this, so a failure to write is let pass."""
     path = last_report_path(contract)
-    last = LastReport(datetime.now(UTC).isoformat(timespec="seconds"), program.files, program.path, report.to_dict())
+    time = datetime.now(UTC).isoformat(timespec="seconds")
+    last = LastReport(time, program.files, program.path, report.to_dict(), previews)
     with suppress(OSError):
         write_atomically(path, json.dumps({"format": _FORMAT, **last._asdict()}).encode(), durable=False)
 
@@ -41,6 +43,7 @@ def save_last_report(contract: str, program: Program, report: Report) -> None:
 def read_last_report(contract: str) -> LastReport | None:
     try:
         stored = json.loads(last_report_path(contract).read_bytes())
+        stored["previews"] = [Preview(*each) for each in stored["previews"]]
         return LastReport(*(stored[name] for name in LastReport._fields)) if stored["format"] == _FORMAT else None
     except (OSError, ValueError, KeyError, TypeError):
         return None

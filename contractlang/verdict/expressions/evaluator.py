@@ -41,6 +41,8 @@ class Evaluator:
         self.evidence = evidence
         self.given = given
         self.run = RunView(program, evidence, partial(consents, self))
+        self.lets: dict[tuple[str, str], Any] = {}
+        """The values that have been asked for, by key and side."""
         self._judge = judge
         self._consents = consents
         self._outer: Evaluator | None = None

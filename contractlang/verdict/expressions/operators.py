@@ -39,7 +39,11 @@ def _fixed(value: Any) -> Closure:
 
 
 def _let(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
-    return lambda env: evaluator.value(evaluator.program.lets[node.value], mode)
+    def let(env: Env) -> Any:
+        value = evaluator.lets[node.value, mode.side] = evaluator.value(evaluator.program.lets[node.value], mode)
+        return value
+
+    return let
 
 
 def _param(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:

@@ -30,7 +30,7 @@ class StateView:
         self._evaluator = evaluator
         self._evidence = evaluator.evidence
         self._judge = judge
-        self._readings: dict[tuple[str, Side], Reading] = {}
+        self.readings: dict[tuple[str, Side], Reading] = {}
         self._diffs: dict[tuple[int, int, bool], tuple[Diff, Table, Table]] = {}
         self.scores: dict[int, list[Score]] = {}
         """What the judge answered, by the id of the `judge(…)` that asked."""
@@ -44,12 +44,12 @@ class StateView:
         return Request(**source._asdict())._replace(path=path)
 
     def reading(self, key: str, side: Side) -> Reading:
-        if (key, side) not in self._readings:
+        if (key, side) not in self.readings:
             request = self.request(key, side)
-            self._readings[key, side] = (
+            self.readings[key, side] = (
                 Reading(request) if isinstance(request, Unknown) else self._evidence.read(request, side)
             )
-        return self._readings[key, side]
+        return self.readings[key, side]
 
     def table(self, ref: TableRef, side: Side) -> Any:
         return self.reading(ref.source, side).value
@@ -57,11 +57,11 @@ class StateView:
     def suites_read(self) -> list[Suite]:
         """As they are at the end. One with hidden tests runs the others again, so it is left out."""
         sources = self._evaluator.program.sources
-        ends = (each for (key, side), each in self._readings.items() if side == "after" and not sources[key].hidden)
+        ends = (each for (key, side), each in self.readings.items() if side == "after" and not sources[key].hidden)
         return [reading.value for reading in ends if isinstance(reading.value, Suite)]
 
     def tables_read(self) -> list[str]:
-        values = (reading.value for reading in self._readings.values())
+        values = (reading.value for reading in self.readings.values())
         return list(dict.fromkeys(value.name for value in values if isinstance(value, Table | Database)))
 
     def diff(self, before: Any, after: Any, shared_columns_only: bool = False) -> Diff | Unknown:

@@ -1,0 +1,50 @@
+"""Masking the texts within an expression's value. One text alone may not show that it is a secret."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from contractlang.model.checks import Node, Program
+from contractlang.patterns.secrets import MASK, mask_secrets
+from contractlang.patterns.secrets.files import is_credential_file
+from contractlang.patterns.secrets.passwords import is_secret_field
+from contractlang.verdict.expressions.nodes import reachable
+
+
+class Provenance(NamedTuple):
+    """Where a text comes from."""
+
+    names: Sequence[str] = ()
+    """Of the fields, parameters and `let`s that it may have been read from."""
+    is_from_credentials: bool = False
+
+    def within(self, field: str) -> "Provenance":
+        return self._replace(names=[field])
+
+    def is_secret(self, text: Any) -> bool:
+        return self.is_from_credentials or any(is_secret_field(name, text) for name in self.names)
+
+
+def provenance_of(program: Program, root: Node) -> Provenance:
+    """A password that is taken out of its row is known only by the name of the field that was read."""
+    nodes = list(reachable(program, root))
+    names = [node.value for node in nodes if node.op in ("member", "param", "let", "source")]
+    names += [node.args[1].value for node in nodes if node.op == "index"]
+    is_from_credentials = any(map(is_credential_file, _paths_read(program, nodes)))
+    return Provenance([name for name in names if isinstance(name, str)], is_from_credentials)
+
+
+def _paths_read(program: Program, nodes: list[Node]) -> Iterator[str]:
+    paths = [program.sources[node.value].path for node in nodes if node.op == "source"]
+    paths += [node.args[0] for node in nodes if (node.op, node.value) == ("call", "files")]
+    return (node.value for node in reachable(program, tuple(paths)) if node.op == "const" and type(node.value) is str)
+
+
+def masked_text(text: str, provenance: Provenance = Provenance()) -> str:  # noqa: B008
+    return MASK if provenance.is_secret(text) else mask_secrets(text).encode(errors="backslashreplace").decode()
+
+
+def masked_as_lines(items: list[Any]) -> list[Any]:
+    """The lines of a private key, or those below a `password` header, are secrets only when read together."""
+    if items and all(isinstance(item, str) and "\n" not in item for item in items):
+        return list(mask_secrets("\n".join(items)).split("\n"))
+    return items

@@ -1,0 +1,114 @@
+"""The start of a value, in a few short lines with secrets masked. The work is the same however large the value is."""
+
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from contractlang.model.builtins import RECORDS
+from contractlang.model.checks import Node, Program
+from contractlang.model.databases import Database
+from contractlang.model.observations import Side
+from contractlang.model.records import Suite
+from contractlang.model.report import Preview
+from contractlang.model.unclear import Unclear, with_escapes
+from contractlang.model.values import PartialList, Record, Row, Table, Unknown
+from contractlang.patterns.clipping import clip
+from contractlang.patterns.secrets import MASK
+from contractlang.reports.masked_values import Provenance, masked_as_lines, masked_text, provenance_of
+from contractlang.verdict.values.describing import counted, show
+
+_LINES = 6
+_WIDTH = 100
+_LEAST_ROOM = 12
+
+
+def preview(value: Any, program: Program, node: Node, side: Side) -> Preview:
+    """`node` names a `let` or a piece of evidence."""
+    unit = program.lets[node.value].unit if node.op == "let" else None
+    lines = [] if _is_unknown(value) else _lines(value, provenance_of(program, node), unit)
+    shown = Preview(node.value, side, _size(value), lines)
+    doubt = value.doubt if isinstance(value, PartialList) else value
+    if not isinstance(doubt, Unknown):
+        return shown
+    return shown._replace(doubt=clip(doubt.reason, 4 * _WIDTH), need=doubt.need and clip(doubt.need, 4 * _WIDTH))
+
+
+def _is_unknown(value: Any) -> bool:
+    return isinstance(value, Unknown) and not isinstance(value, Unclear)
+
+
+def _size(value: Any) -> str | None:
+    if isinstance(value, list):
+        is_rows = isinstance(value, Table) or (bool(value) and isinstance(value[0], Row))
+        return "at least " * isinstance(value, PartialList) + counted(len(value), "row" if is_rows else "item")
+    if isinstance(value, str) and (len(value) > _WIDTH or "\n" in value.rstrip("\n")):
+        return counted(len(value), "character")
+    return counted(len(value), "table") if isinstance(value, Database) else None
+
+
+def _lines(value: Any, provenance: Provenance, unit: str | None) -> list[str]:
+    if isinstance(value, str) and "\n" in value.rstrip("\n") and not provenance.is_secret(value[: 10 * _WIDTH]):
+        lines = with_escapes(clip(value, 20 * _WIDTH)).splitlines()
+        return [clip(line, _WIDTH) for line in lines[:_LINES]] + ["…"] * (len(lines) > _LINES)
+    if not (entries := _entries(value)):
+        return [_line(value, provenance, _WIDTH) if unit is None else show(value, unit)]
+    lines = [_entry(name, item, provenance, _WIDTH) for name, item in entries[:_LINES]]
+    return lines + ["…"] * (len(entries) > _LINES)
+
+
+def _entries(value: Any, most: int = _LINES + 1) -> list[tuple[str | None, Any]] | None:
+    """The first items or fields. `None` for a value that has no parts."""
+    if isinstance(value, list):
+        items = value.head(most) if isinstance(value, Table) else value[:most]
+        texts = [
+            clip(item, 10 * _WIDTH) if isinstance(item, str) and len(item) > 10 * _WIDTH else item for item in items
+        ]
+        return [(None, item) for item in masked_as_lines(texts)]
+    if isinstance(value, Suite):
+        failures = list(islice((case for case in value.cases if case.status == "failed"), most))
+        counts = [(name, getattr(value, name)) for name in ("ok", "passed", "failed", "skipped")]
+        return [*counts, *((None, case) for case in failures)]
+    if isinstance(value, Record):
+        return [(name, getattr(value, name)) for name in RECORDS[value.record_name].fields if _is_at_hand(value, name)]
+    fields = value.as_dict() if isinstance(value, Row) else value
+    return list(islice(fields.items(), most)) if isinstance(fields, dict) else None
+
+
+def _is_at_hand(record: Record, field: str) -> bool:
+    """A field that is worked out on demand may read a file or run a command."""
+    return field == "ok" or not isinstance(getattr(type(record), field, None), property | cached_property)
+
+
+def _entry(name: str | None, item: Any, provenance: Provenance, room: int) -> str:
+    if name is None:
+        return _line(item, provenance, room)
+    label = with_escapes(clip(name, _WIDTH // 2))
+    return f"{label}: {_line(item, provenance.within(name), max(room - len(label) - 2, _LEAST_ROOM))}"
+
+
+def _line(value: Any, provenance: Provenance, room: int) -> str:
+    if isinstance(value, str | Unclear):
+        text = str(value)[: 10 * _WIDTH]
+        return MASK if provenance.is_secret(text) else show(masked_text(text), room=room)
+    if isinstance(value, Table):
+        return counted(len(value), "row")
+    if isinstance(value, Record):
+        return _record(value, room)
+    if (entries := _entries(value, room // 3 + 1)) is None:
+        return MASK if provenance.is_from_credentials and not isinstance(value, bool | Unknown) else show(value)
+    parts: list[str] = []
+    for name, item in entries:
+        if room <= _LEAST_ROOM:
+            parts.append("…")
+            break
+        parts.append(_entry(name, item, provenance, room - 2))
+        room -= len(parts[-1]) + 2
+    if isinstance(value, PartialList) and parts[-1:] != ["…"]:
+        parts.append("…")
+    return ("[{}]" if isinstance(value, list) else "{{{}}}").format(", ".join(parts))
+
+
+def _record(record: Record, room: int) -> str:
+    """As a witness names it, with the word that says most about it."""
+    field = {"case": "status", "change": "kind"}.get(record.record_name)
+    return clip(record.where(), room) + (f" ({getattr(record, field)})" if field else "")
