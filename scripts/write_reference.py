@@ -1,18 +1,24 @@
-"""Writes builtins.md and diagnostics.md in docs/reference from the tables that the type checker and `explain` read."""
+"""Writes the pages of the manual that come from tables: built-ins, diagnostics and recipes."""
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from pathlib import Path
 
 from contractlang.analysis.explanations import explanations
+from contractlang.lsp.recipes import recipes
 from contractlang.model.builtins import FUNCTIONS, NAMES, RECORDS
 from contractlang.model.types import Field
 
-DOCS = Path(__file__).parent.parent / "docs/reference"
+DOCS = Path(__file__).parent.parent / "docs"
 NOTICE = "<!-- Written by scripts/write_reference.py. -->"
 
 
 def pages() -> dict[str, str]:
-    return {"builtins.md": builtins_page(), "diagnostics.md": diagnostics_page()}
+    return {
+        "reference/builtins.md": builtins_page(),
+        "reference/diagnostics.md": diagnostics_page(),
+        "guides/recipes.md": recipes_page(),
+    }
 
 
 def builtins_page() -> str:
@@ -39,6 +45,19 @@ def diagnostics_page() -> str:
         "`contract explain CODE` shows a wrong and a right example.",
         table(("Code", "Meaning"), ((f"`{code}`", page.summary) for code, page in explanations().items())),
     ]
+    return "\n\n".join(parts) + "\n"
+
+
+def recipes_page() -> str:
+    parts = [
+        f"{NOTICE}\n\n# Recipes",
+        "In the editor, type words of a wish on an empty line, and completion adds its rules to your sections.\n"
+        "Then put in your own files, tools and columns.",
+    ]
+    for group, members in groupby(recipes(), lambda recipe: recipe.group):
+        parts.append(f"## {group}")
+        for recipe in members:
+            parts.append(f"**{recipe.wish}.** {recipe.note}".strip() + f"\n```contract\n{recipe.text.strip()}\n```")
     return "\n\n".join(parts) + "\n"
 
 

@@ -1,24 +1,32 @@
 """Black-box cases. To add one, add to a file in `cases/`.
 
-A file lists groups. Each has a `contract`, optional `files` beside it, and one of:
+A file lists groups. Each has a `contract` or the wish of a `recipe`, optional `files` beside it, and one of:
 
-  runs      name -> `events`, `handoff`, `run`, `before`, `after` (laid over `before`), `args`, `expect`
+  runs      name -> `events`, `handoff`, `run`, `before`, `after` (laid over `before`), `args`, `expect`;
+            with `live`, the files are changed in a job that was started
   commands  the result of `operation` -> shell lines that must give it
   lint      the `line` of an error, and what it `mentions`
 """
 
 import json
+import os
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
+from contractlang.lsp.recipes import recipes
 from tests.helpers import cli, shell, write
 
+RECIPE_HEAD = 'contract job\nunit "Do it."\noutcome { require not exists("absent") }\n'
+RECIPES = {recipe.wish: {"name": recipe.wish, "contract": RECIPE_HEAD + recipe.text} for recipe in recipes()}
 GROUPS = [
-    group for path in sorted(Path(__file__).with_name("cases").glob("*.yaml")) for group in YAML(typ="safe").load(path)
+    group | RECIPES[group["recipe"]] if "recipe" in group else group
+    for path in sorted(Path(__file__).with_name("cases").glob("*.yaml"))
+    for group in YAML(typ="safe").load(path)
 ]
 WORST_FIRST = ["broken", "unknown", "held"]
 
@@ -43,6 +51,22 @@ def lay_out(folder, files):
                 database.executescript(content["sql"] + content.get("then", ""))
 
 
+def run_folder(folder, run):
+    handoff = None if run.get("handoff") is None else json.dumps(run["handoff"])
+    facts = json.dumps(run.get("run", {"system": "case"}))
+    lay_out(folder, {"run.yaml": facts, "events.jsonl": run.get("events"), "handoff.yaml": handoff})
+    if run.get("before") is not None:
+        lay_out(folder / "before", run["before"])
+        lay_out(folder / "after", run["before"] | run.get("after", {}))
+    return folder
+
+
+def do_job(run):
+    write(".", run["before"])
+    assert cli("start", "job.contract").code == 0
+    write(".", run.get("after", {}))
+
+
 def result_of(report, name):
     labelled = [each for each in report["findings"] if each["label"] == name]
     in_section = [each for each in report["findings"] if (each["section"], each["level"]) == (name, "require")]
@@ -52,15 +76,13 @@ def result_of(report, name):
 @pytest.mark.parametrize(("group", "run"), list(runs()))
 def test_run(group, run, tmp_path, monkeypatch):
     lay_out(tmp_path / "job", {"job.contract": group["contract"], **group.get("files", {})})
-    handoff = None if run.get("handoff") is None else json.dumps(run["handoff"])
-    facts = json.dumps(run.get("run", {"system": "case"}))
-    lay_out(tmp_path / "run", {"run.yaml": facts, "events.jsonl": run.get("events"), "handoff.yaml": handoff})
-    if run.get("before") is not None:
-        lay_out(tmp_path / "run/before", run["before"])
-        lay_out(tmp_path / "run/after", run["before"] | run.get("after", {}))
     monkeypatch.chdir(tmp_path / "job")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    if run.get("live"):
+        do_job(run)
+    folders = [] if run.get("live") else [run_folder(tmp_path / "run", run)]
 
-    done = cli("check", "job.contract", tmp_path / "run", "--format", "json", *run.get("args", []))
+    done = cli("check", "job.contract", *folders, "--format", "json", *run.get("args", []))
 
     expect = dict(run["expect"])
     mentions, hides = expect.pop("mentions", []), expect.pop("hides", [])
@@ -76,6 +98,12 @@ def test_run(group, run, tmp_path, monkeypatch):
     assert {key: seen[key] for key in expect} == expect
     assert [text for text in mentions if text not in shown] == []
     assert [text for text in hides if text in done.out + done.err] == []
+
+
+def test_each_recipe_has_a_passing_and_a_failing_run():
+    groups = [group for group in GROUPS if "recipe" in group]
+    verdicts = {group["recipe"]: {run["expect"]["verdict"] for run in group["runs"].values()} for group in groups}
+    assert verdicts == {wish: {"accepted", "rejected"} for wish in RECIPES}
 
 
 @pytest.mark.parametrize("group", [pytest.param(group, id=group["name"]) for group in GROUPS if "lint" in group])

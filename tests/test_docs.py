@@ -26,7 +26,7 @@ def anchors(page):
 
 @pytest.mark.parametrize("name", pages())
 def test_the_reference_is_current(name):
-    assert (ROOT / "docs/reference" / name).read_text() == pages()[name], "run scripts/write_reference.py"
+    assert (ROOT / "docs" / name).read_text() == pages()[name], "run scripts/write_reference.py"
 
 
 @pytest.mark.parametrize(

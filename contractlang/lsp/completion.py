@@ -7,6 +7,7 @@ from contractlang.analysis.module import Module
 from contractlang.analysis.structure import missing_parts
 from contractlang.lsp import vocabulary
 from contractlang.lsp.cursor import Cursor, fill, locate
+from contractlang.lsp.recipe_completion import suggest_recipes
 from contractlang.lsp.suggestions import Suggestion, from_docs, from_forms
 from contractlang.lsp.value_completion import suggest_values, unused_library
 from contractlang.model.diagnostics import Span
@@ -29,7 +30,7 @@ def complete(module: Module, offset: int) -> Completions:
     if cursor is None:
         return Completions(Span(offset, offset), [])
     by_label: dict[str, Suggestion] = {}
-    for suggestion in _suggestions(module, cursor):
+    for suggestion in [*_suggestions(module, cursor), *suggest_recipes(module, offset)]:
         by_label.setdefault(suggestion.label, suggestion)
     return Completions(cursor.word, list(by_label.values()))
 

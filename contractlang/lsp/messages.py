@@ -112,7 +112,8 @@ class Messages:
             if found.doc
             else None,
             sort_text=f"{place:05}",
-            filter_text=f".{found.label}" if found.replaces else None,
+            filter_text=found.found_by or (f".{found.label}" if found.replaces else None),
+            additional_text_edits=self.edits(list(found.also)) or None,
             insert_text_format=lsp.InsertTextFormat.Snippet if is_snippet else None,
             text_edit=self._insertion(text, self.range(found.replaces) if found.replaces else word, cursor),
         )

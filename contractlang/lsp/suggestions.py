@@ -1,8 +1,10 @@
 """What completion offers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from contractlang.lsp.vocabulary import Form
+from contractlang.lsp.workspace import Edit
 from contractlang.model.diagnostics import Span
 
 
@@ -16,6 +18,10 @@ class Suggestion(NamedTuple):
     """What is inserted, where that is more than the label."""
     replaces: Span | None = None
     """Where that is more than the word at the cursor."""
+    found_by: str | None = None
+    """What the editor matches the typed text against, where that is not the label."""
+    also: Sequence[Edit] = ()
+    """Edits elsewhere in the file."""
 
 
 def from_forms(forms: dict[str, Form], detail: str = "") -> list[Suggestion]:

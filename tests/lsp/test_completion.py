@@ -33,7 +33,7 @@ evidence {
 
 
 def labels(folder, text):
-    return [found.label for found in complete(*opened(folder, text)).suggestions]
+    return [found.label for found in complete(*opened(folder, text)).suggestions if found.detail != "recipe"]
 
 
 @pytest.mark.parametrize(
