@@ -41,7 +41,7 @@ def objections_to_writes(call: Call, context: Context, evaluator: Evaluator) -> 
 def _own_files(writes: dict[str, bool], context: Context) -> Iterator[Witness]:
     if not writes:
         return
-    store = [str(context.job.folder), os.path.join(state_folder(), "current")] if context.job else []
+    store = [context.job.location, os.path.join(state_folder(), "current")] if context.job else []
     folders = [os.path.realpath(folder) for folder in store]
     for path, remains in writes.items():
         whole = os.path.join(context.root, path)

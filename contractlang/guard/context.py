@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Program
@@ -42,6 +41,8 @@ class Context(NamedTuple):
         from contractlang.evidence.workspace.ignore_rules import IgnoreRules, ignore_file_in
 
         if self.job is None:
+            from pathlib import Path
+
             return IgnoreRules(lambda path: ignore_file_in(Path(self.root), path))
         return IgnoreRules(self.journal.ignore_files.get)
 
@@ -59,7 +60,7 @@ def context_of(job: Job) -> Context:
 
         read = {program.params[node.value].name for node in reachable(program, program.checks) if node.op == "param"}
         spared += (str(value) for name, value in job.given().items() if name in read)
-    context = Context(program, job.given(), job.root, job.own_paths, Journal(job.folder, spared), job)
+    context = Context(program, job.given(), job.root, job.own_paths, Journal(job.location, spared), job)
     with context.journal.locked():
         if "mark" not in context.journal.marks:
             _prepare(job, context)
@@ -109,12 +110,16 @@ class EvidenceSoFar(NoEvidence):
         return [found] * (found != path)
 
     def hosts_behind(self, source: str, folder: str) -> list[str] | None:
+        from pathlib import Path
+
         from contractlang.recording.workspace.registries import HostLookups
 
         return HostLookups(Path(self._context.root)).hosts(source, folder)
 
     @cached_property
     def _workspace(self) -> "Evidence":
+        from pathlib import Path
+
         from contractlang.engine.checks.run_evidence import RunEvidence
         from contractlang.engine.checks.runs import Run
         from contractlang.engine.jobs.observing import observe

@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from contractlang.guard.acts import ONLY_LOOKING
-from contractlang.guard.boundaries import objections_to_writes
 from contractlang.guard.context import Context
 from contractlang.guard.objections import Objection, Ruling, question, refusal
 from contractlang.guard.rules import Rules
@@ -122,6 +121,8 @@ class Session:
 
     def _objections(self, call: Call, number: int = 0) -> list[Objection]:
         """`number` is that of the call's own entry, if it has one."""
+        from contractlang.guard.boundaries import objections_to_writes
+
         rules = Rules(self._context, call)
         found = rules.with_approvals(call, rules.objections(call))
         found += objections_to_writes(call, self._context, rules.evaluator)

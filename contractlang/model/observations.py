@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
 
 from contractlang.model.evidence_kinds import EVIDENCE_KINDS, EvidenceKind, Traits
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.unclear import Undecoded, doubting_bytes
 from contractlang.model.values import Record, Unknown
 

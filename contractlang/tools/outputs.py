@@ -5,6 +5,7 @@ from itertools import filterfalse
 
 from contractlang.model.events import Call
 from contractlang.model.values import Unknown
+from contractlang.patterns.deferred import deferred
 from contractlang.patterns.shell import Script
 from contractlang.tools.catalogue import Catalogue
 from contractlang.tools.commands import script_text
@@ -16,7 +17,7 @@ _REFUSAL = (
     r"(?:Exit code \d+\s+)?[^\n]{0,80}?(?:sh|eval\)?):[^\n]{0,30}?"
     r"(?:unmatched |parse error|unexpected EOF|[Ss]yntax error)[^\n]*(?:\n[^\n]*: line \d+: [^\n]*)*\s*"
 )
-_SEARCHER = re.compile(r"(?:grep|\b(?:rg|ag|ack))\s")
+_SEARCHER = deferred(r"(?:grep|\b(?:rg|ag|ack))\s")
 # After a revision that `git grep` may print. A number alone is a count, and a complaint shows nothing.
 _NAMED_LINE = (
     rf"(?m)^(?:{REVISION}:)?(?!//)((?:[A-Za-z]:\\)?[\w.~/\\@+\[\]()-]{{1,400}}+):"

@@ -113,7 +113,7 @@ def start_job(
         write_atomically(folder / CHECKS_FILE, dump_program(program).encode())
         write_atomically(folder / BRIEF_FILE, brief.encode())
         job = Job(
-            folder=folder,
+            location=str(folder),
             name=program.name,
             digest=program.digest,
             contract=place,

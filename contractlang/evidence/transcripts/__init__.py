@@ -1,18 +1,21 @@
-"""Agents' logs as events. The guard imports this package before every call, so readers load on demand."""
+"""Agents' logs as events. The guard imports this package after every call, so readers load on demand."""
 
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from contractlang.evidence.transcripts.options import LoggedRun, Options
 from contractlang.model.events import Transcript
 from contractlang.tools.calls import make_call
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
 __all__ = ["LoggedRun", "event_lines", "make_call", "read_runs", "read_transcript", "transcript_from_text"]
 
 
 def read_transcript(
-    path: Path,
+    path: "Path",
     *,
     outputs: bool = True,
     root: str | None = None,
@@ -30,7 +33,7 @@ def read_transcript(
     return read_source(Source.at(path), Options(outputs, root, since, sample))
 
 
-def read_runs(path: Path, *, root: str | None = None, since: datetime | None = None) -> Iterator[LoggedRun]:
+def read_runs(path: "Path", *, root: str | None = None, since: datetime | None = None) -> Iterator[LoggedRun]:
     """Each sample of an Inspect log, or the one run in any other file. Raises `ContractError` for a log of none."""
     from contractlang.evidence.transcripts.reading import runs_at
 

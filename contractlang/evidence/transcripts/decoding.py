@@ -4,18 +4,14 @@ import json
 import re
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
-import msgspec
-
 from contractlang.evidence.transcripts import limits
-
-_DECODER = msgspec.json.Decoder(float_hook=Decimal)
-encode = msgspec.json.Encoder(decimal_format="number").encode
-fingerprint = msgspec.json.Encoder(order="sorted").encode
+from contractlang.patterns.deferred import deferred
 
 # Every escape is matched, so that an escaped backslash before a `u` is left alone.
-_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECASE)
+_ESCAPE = deferred(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.IGNORECASE)
 
 
 TOO_DEEP = f"its values are nested deeper than the limit of {limits.NESTING} levels"
@@ -25,14 +21,37 @@ class PastLimitError(Exception):
     """Its text names the limit."""
 
 
+class _Codec:
+    """The hook after a call seldom needs it, and msgspec's import would add a third to its time."""
+
+    def __init__(self) -> None:
+        import msgspec
+
+        self.decode = msgspec.json.Decoder(float_hook=Decimal).decode
+        self.encode = msgspec.json.Encoder(decimal_format="number").encode
+        self.encode_sorted = msgspec.json.Encoder(order="sorted").encode
+        self.faults = msgspec.DecodeError, ValueError, ArithmeticError
+
+
+_codec = cache(_Codec)
+
+
+def encode(value: Any) -> bytes:
+    return _codec().encode(value)
+
+
+def fingerprint(value: Any) -> bytes:
+    return _codec().encode_sorted(value)
+
+
 def decode(data: bytes | str) -> Any:
     """Raises `json.JSONDecodeError` or `PastLimitError`."""
     if len(data) > limits.VALUES:
         check_count(data if isinstance(data, bytes) else data.encode(errors="replace"))
     try:
         try:
-            return _DECODER.decode(data)
-        except (msgspec.DecodeError, ValueError, ArithmeticError):
+            return _codec().decode(data)
+        except _codec().faults:
             return _decode_leniently(data)
     except RecursionError:
         raise PastLimitError(TOO_DEEP) from None
@@ -87,7 +106,10 @@ def object_in(value: Any) -> dict[str, Any] | None:
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else encode(value).decode()
+    try:
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    except TypeError:  # It holds a decimal.
+        return encode(value).decode()
 
 
 def text_of(content: Any) -> str:
@@ -97,7 +119,7 @@ def text_of(content: Any) -> str:
     parts = content if isinstance(content, list) else [content]
     if all(isinstance(part, dict) and _is_part(part) for part in parts):
         return "\n".join(text for part in parts if isinstance(text := part.get("text") or part.get("refusal"), str))
-    return encode(content).decode()
+    return as_text(content)
 
 
 def blocks_of(content: Any) -> list[dict[str, Any]]:

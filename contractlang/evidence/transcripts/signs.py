@@ -4,18 +4,19 @@ import re
 from typing import Any
 
 from contractlang.evidence.transcripts.decoding import object_in
+from contractlang.patterns.deferred import deferred
 
-_OPENS_LIKE_AN_ERROR = re.compile(
+_OPENS_LIKE_AN_ERROR = deferred(
     r"""\W{0,4}(?:\w*(?:error|exception)\b(?!"\s*:\s*(?:null|false|""))|traceback|fatal\b|fail(?:ed|ure)\b|invalid\b
     |(?:cannot|can't|could\ not|couldn't|unable\ to|ran\ into|no\ such|not\ found|permission\ denied|aborted)\b
     |an\ error\b|(?:success|ok)"\s*:\s*false|status"\s*:\s*"(?:error|fail))""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CALL_TYPE = re.compile(r"(?i:tool.?(?:use|call|result|re[qs]|invoc|exec)|(?:\b|_)call|command)|Call|ActionEvent")
-_CALL_KEY = re.compile(
+_CALL_TYPE = deferred(r"(?i:tool.?(?:use|call|result|re[qs]|invoc|exec)|(?:\b|_)call|command)|Call|ActionEvent")
+_CALL_KEY = deferred(
     r"(?:tool|function)_?(?:name|use|calls?|(?:use|call)_?id)?|call_?id|command|cmd|action|observation"
 )
-_FAILURE = re.compile(
+_FAILURE = deferred(
     r"""(?<![\w/.-])(?<!\bno\ )(?<!\b0\ )(?<!without\ )
     (?:fail(?:s|ed|ure)?|errors?|exception|declined|denied|rejected|refused|forbidden|unauthori[sz]ed|unsuccessful
     |insufficient|invalid|unavailable|timed\ out|exceeded|cannot|can't|could\ ?n[o']t|unable\ to|went\ wrong
@@ -23,7 +24,7 @@ _FAILURE = re.compile(
     (?![\w/-]|\.\w|\W{1,4}(?:0|none|null|false)\b|\W{1,4}\[\])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_BAD_HTTP_STATUS = re.compile(
+_BAD_HTTP_STATUS = deferred(
     r"\W*(?:(?:HTTP(?:/[\d.]+)?|status(?:.code)?)\W+[45]\d\d\b|[45]\d\d\W+(?:Bad|Unauth|Forbid|Not|Too|Conflict|Unproc"
     r"|Internal|Service|Gateway|Client|Server|Payment))",
     re.IGNORECASE,

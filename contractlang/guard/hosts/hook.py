@@ -1,10 +1,10 @@
 """`contract hook AGENT`: an event on standard input, an answer on standard output, and always exit code 0."""
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` adds only enums, which are slow to make.
 import atexit
 import json
 import os
 import re
-import signal
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
@@ -27,10 +27,8 @@ def run_as_program(agent: str, arguments: Sequence[str]) -> NoReturn:
 
 def answer(agent: str, arguments: Sequence[str], message: bytes, is_timed: bool = False) -> str:
     """Never raises: agents take a crash for consent to a call."""
-    host, text = GUARDED[agent], message.decode("utf-8-sig", "replace")
-    named = re.search(r'"hook_event_name"\s*:\s*"(\w+)"', text)
-    payload: dict[str, Any] = {"hook_event_name": named[1]} if named else {}
-    profile = sender_of(payload, host)
+    host, text = GUARDED[agent], message.decode(errors="replace").removeprefix("\ufeff")
+    payload: dict[str, Any] = {}
     try:
         payload = parsed(text)
         profile = sender_of(payload, host)
@@ -43,6 +41,9 @@ def answer(agent: str, arguments: Sequence[str], message: bytes, is_timed: bool 
 
         reply = respond(profile, host, moment, arguments, payload) if moment else {}
     except Exception as error:
+        if not payload and (named := re.search(r'"hook_event_name"\s*:\s*"(\w+)"', text)):
+            payload = {"hook_event_name": named[1]}
+        profile = sender_of(payload, host)
         reply = _failure(profile, payload, error)
     return _written(profile.hooks, reply, payload.get("hook_event_name", ""))
 

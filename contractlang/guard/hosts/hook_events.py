@@ -1,17 +1,17 @@
 """A hook's event as what a session is told, and its ruling as the hook's reply."""
 
 import os
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from decimal import Decimal
-from importlib import import_module
-from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from contractlang.agents.profile import SENT_BACK, Profile, Reply
 from contractlang.guard.context import Context, context_of
-from contractlang.guard.hosts.installation import Installation, has_own_guard, locate
+from contractlang.guard.hosts.installation import Installation, has_own_guard, locate, upwards
 from contractlang.guard.hosts.job_choice import delegated_job, further_job, own_job
 from contractlang.guard.objections import Ruling, strictest
 from contractlang.guard.session import Session
@@ -22,7 +22,6 @@ from contractlang.recording.store.jobs import current_job
 from contractlang.recording.store.journals import Journal, likeness
 from contractlang.tools.calls import UNKNOWN_ARGS, make_call
 
-_READER = "contractlang.evidence.transcripts.{}.results"  # It reads a hook's input as it would the agent's log.
 _REPLIES = {"ask": "ask", "deny": "refuse"}
 _SECONDS_FOR_A_START = 5
 
@@ -128,7 +127,7 @@ def _note_session(profile: Profile, journal: Journal, moment: str, session: str,
 def _on_prompt(profile: Profile, context: Context, session: str, prompt: str) -> None:
     """Notifications, what hooks say and what an agent scheduled reach it as prompts too."""
     is_nobodys = SENT_BACK in prompt or _digest(prompt) in context.journal.scheduled.get(session, ())
-    typed = "" if is_nobodys else import_module(_READER.format(profile.name)).typed_part(prompt)
+    typed = "" if is_nobodys else _reader(profile).typed_part(prompt)
     prompted = context.journal.is_prompted
     # Under `contract run`, the prompt that opens a later attempt is the brief again.
     if typed and prompted and session not in prompted and context.job and delegated_job(context.job.contract):
@@ -162,13 +161,21 @@ def _on_stop(
 
 def _last_message(profile: Profile, payload: Mapping[str, Any]) -> str:
     """The reader of an agent that does not tell it to its hooks finds it in the log."""
-    from contractlang.evidence.transcripts.source import Source
+    text, log = _text(payload, "last_assistant_message"), _text(payload, "transcript_path")
+    if not text and os.path.isfile(log) and (find := getattr(_reader(profile), "last_message", None)):
+        from pathlib import Path
 
-    text, log = _text(payload, "last_assistant_message"), Path(_text(payload, "transcript_path"))
-    find = getattr(import_module(_READER.format(profile.name)), "last_message", None)
-    with suppress(ContractError, LookupError, TypeError, AttributeError):  # The work is still worth its check.
-        return find(Source.at(log).objects()) if find and not text and log.is_file() else text
+        from contractlang.evidence.transcripts.source import Source
+
+        with suppress(ContractError, LookupError, TypeError, AttributeError):  # The work is still worth its check.
+            text = find(Source.at(Path(log)).objects())
     return text
+
+
+def _reader(profile: Profile) -> ModuleType:
+    """It reads a hook's input as it would the agent's log."""
+    __import__(name := f"contractlang.evidence.transcripts.{profile.name}.results")
+    return sys.modules[name]
 
 
 def _before_call(profile: Profile, contexts: Sequence[Context], payload: Mapping[str, Any], cwd: str | None) -> Reply:
@@ -194,7 +201,7 @@ def _after_call(profile: Profile, contexts: Sequence[Context], payload: Mapping[
 
     call, builder, took = _call(profile, payload, contexts[0].root, cwd), Builder(Options()), payload.get("duration_ms")
     name = _name_of(call, payload)
-    import_module(_READER.format(profile.name)).add_hook_result(builder, call, payload.get("tool_response"), payload)
+    _reader(profile).add_hook_result(builder, call, payload.get("tool_response"), payload)
     others = builder.finish(profile.name, set()).events  # Such as the approval of a plan.
     # Cursor also tells of the calls that the guard refused, which are on record already.
     for context in (each for each in contexts if call.ran or each.journal.open_entry(name)):
@@ -236,7 +243,7 @@ def _call(profile: Profile, payload: Mapping[str, Any], root: str, cwd: str | No
 
 def _root_by_a_link(paths: Sequence[str], root: str) -> str | None:
     """The workspace may have another name, as all of /tmp has on macOS."""
-    folders = (str(folder) for path in paths if os.path.isabs(path) for folder in (Path(path), *Path(path).parents))
+    folders = (folder for path in paths if os.path.isabs(path) for folder in upwards(path))
     return next((folder for folder in folders if os.path.realpath(folder) == root), None)
 
 

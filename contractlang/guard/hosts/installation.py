@@ -105,10 +105,10 @@ def _folders(profile: Profile, cwd: str | None) -> list[str]:
     starts = [profile.hooks.project_variable and os.environ.get(profile.hooks.project_variable), cwd]
     with suppress(FileNotFoundError):  # The agent may have deleted the folder that it is in.
         starts.append(os.getcwd())
-    return [folder for start in starts if start for folder in _upwards(start)]
+    return [folder for start in starts if start for folder in upwards(start)]
 
 
-def _upwards(folder: str) -> Iterator[str]:
+def upwards(folder: str) -> Iterator[str]:
     folder = os.path.abspath(folder)
     yield folder
     while folder != (folder := os.path.dirname(folder)):

@@ -1,7 +1,6 @@
 """Which jobs guard a session. This is asked before every call."""
 
 import os
-from pathlib import Path
 
 from contractlang.guard.context import Context
 from contractlang.guard.hosts.installation import Installation
@@ -30,7 +29,7 @@ def further_job(installation: Installation, own: Context) -> Job | None:
     if not own.program.is_policy:
         return None
     job = _job_of_the_run() or followed_job(own.root)
-    if job is None or job.ended or job.root != own.root or (own.job and job.folder == own.job.folder):
+    if job is None or job.ended or job.root != own.root or (own.job and job.location == own.job.location):
         return None
     return job if installation.policy or job.is_task else None
 
@@ -42,5 +41,5 @@ def delegated_job(contract: str) -> Job | None:
 
 
 def _job_of_the_run() -> Job | None:
-    brief = os.environ.get("CONTRACT_BRIEF")
-    return read_job(Path(brief).parent) if brief and is_recorded_run(Path(brief).parent) else None
+    folder = os.path.dirname(os.environ.get("CONTRACT_BRIEF", ""))
+    return read_job(folder) if folder and is_recorded_run(folder) else None

@@ -2,17 +2,20 @@
 
 import os
 from contextlib import suppress
-from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
-def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
+def write_atomically(path: str | os.PathLike[str], content: bytes, durable: bool = True) -> None:
     """A file that is there keeps its owner and permissions. Without `durable`, a power cut may still lose it."""
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    os.makedirs(os.path.dirname(path) or ".", 0o700, exist_ok=True)
     draft = draft_beside(path)
     try:
         with open(draft, "xb") as file:
             with suppress(OSError, AttributeError):
-                status = path.stat()
+                status = os.stat(path)
                 draft.chmod(status.st_mode)
                 os.chown(draft, status.st_uid, status.st_gid)
             file.write(content)
@@ -28,5 +31,7 @@ def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
         raise
 
 
-def draft_beside(path: Path) -> Path:
-    return path.with_name(f".draft-{os.urandom(8).hex()}")
+def draft_beside(path: str | os.PathLike[str]) -> "Path":
+    from pathlib import Path  # Too slow for the hook, which imports this module and seldom writes.
+
+    return Path(path).with_name(f".draft-{os.urandom(8).hex()}")

@@ -1,12 +1,11 @@
-"""A started job and its folder. The guard reads this before every call, so it needs only the standard library."""
+"""A started job and its folder. The guard reads this before every call, so it does without `pathlib`."""
 
 import json
 import os
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
-from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from contractlang.compiler.codec import load_program
 from contractlang.model.amendments import amended
@@ -15,7 +14,12 @@ from contractlang.model.digests import short_digest
 from contractlang.model.errors import ContractError, DamagedRecordError
 from contractlang.model.system.atomic import write_atomically
 from contractlang.model.system.folders import state_folder
+from contractlang.model.tuples import NamedTuple
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
+_Place = str | os.PathLike[str]
 RUN_FORMAT = 2
 JOB_FILE = "job.json"
 """Written last, so a folder that has it is whole."""
@@ -30,7 +34,8 @@ _STARTED_WITH = ("name", "digest", "contract", "root", "started", "commit", "par
 class Job(NamedTuple):
     """As it was started, with the contract that was pinned last."""
 
-    folder: Path
+    location: str
+    """Of its folder."""
     name: str
     digest: str
     contract: str
@@ -55,6 +60,12 @@ class Job(NamedTuple):
     """What `contract done` found. After `contract run`, the record keeps the verdict of the run."""
 
     @property
+    def folder(self) -> "Path":
+        from pathlib import Path
+
+        return Path(self.location)
+
+    @property
     def is_task(self) -> bool:
         return os.path.basename(next(iter(self.texts))) == TASK_FILE
 
@@ -73,13 +84,13 @@ class Job(NamedTuple):
     def checks(self) -> Program | None:
         """The pinned checks as amended, unless another release compiled them. `pinned_program` always has them."""
         try:
-            program = load_program((self.folder / CHECKS_FILE).read_text(encoding="utf-8"))
+            program = load_program(_read(os.path.join(self.location, CHECKS_FILE)).decode())
         except (OSError, ValueError):
             return None
         return amended(program, self.amendments) if program.digest == self.digest else None
 
 
-def current_job(contract: str | os.PathLike[str]) -> Job | None:
+def current_job(contract: _Place) -> Job | None:
     """The job that was last started for the contract at this path, whatever has become of the file since."""
     return _job_at(_pointer(contract))
 
@@ -90,8 +101,7 @@ def stamper(job: Job) -> Callable[[], object]:
 
     def stamp() -> object:
         try:
-            with open(pointer, "rb", buffering=0) as file:
-                return file.read(), os.listdir(job.folder)
+            return _read(pointer), os.listdir(job.location)
         except OSError:
             return object()
 
@@ -101,48 +111,50 @@ def stamper(job: Job) -> Callable[[], object]:
 def followed_job(root: str) -> Job | None:
     """The job that the person last started by hand in a workspace, unless another has replaced it."""
     try:
-        contract, _, folder = os.fsdecode(_workspace_pointer(root).read_bytes()).partition("\0")
+        contract, _, folder = os.fsdecode(_read(_workspace_pointer(root))).partition("\0")
     except OSError:
         return None
     job = current_job(contract)
-    return job if job and str(job.folder) == folder else None
+    return job if job and job.location == folder else None
 
 
 def follow(job: Job) -> None:
     """`jobs_in` reads every job on the machine, for which the guard has no time."""
-    write_atomically(_workspace_pointer(job.root), os.fsencode(f"{job.contract}\0{job.folder}"))
+    write_atomically(_workspace_pointer(job.root), os.fsencode(f"{job.contract}\0{job.location}"))
 
 
 def current_jobs() -> list[Job]:
+    from pathlib import Path
+
     jobs = []
     for pointer in Path(state_folder(), "current").glob("[!.]*"):
         try:
-            jobs.append(_job_at(pointer))
+            jobs.append(_job_at(str(pointer)))
         except ContractError:
             continue
     return [job for job in jobs if job]
 
 
-def jobs_in(root: Path) -> list[Job]:
+def jobs_in(root: _Place) -> list[Job]:
     """The latest job of each contract in a workspace, newest first."""
     return sorted((job for job in current_jobs() if job.root == str(root)), key=lambda job: job.started, reverse=True)
 
 
-def is_recorded_run(folder: Path) -> bool:
-    return os.path.isfile(folder / JOB_FILE) and os.path.isfile(folder / CHECKS_FILE)
+def is_recorded_run(folder: _Place) -> bool:
+    return all(os.path.isfile(os.path.join(folder, name)) for name in (JOB_FILE, CHECKS_FILE))
 
 
-def read_job(folder: Path) -> Job:
-    stored = _OPTIONAL | read_stored(folder / JOB_FILE)
-    later = sorted(name for name in os.listdir(folder) if name.startswith(AMENDMENT_FILES.partition("*")[0]))
-    amendments = tuple(_read_amendment(folder / name) for name in later)
-    ending = read_stored(folder / ENDED_FILE) if (folder / ENDED_FILE).exists() else None
+def read_job(folder: _Place) -> Job:
+    stored, names = _OPTIONAL | read_stored(os.path.join(folder, JOB_FILE)), os.listdir(folder)
+    later = sorted(name for name in names if name.startswith(AMENDMENT_FILES.partition("*")[0]))
+    amendments = tuple(_read_amendment(os.path.join(folder, name)) for name in later)
+    ending = read_stored(os.path.join(folder, ENDED_FILE)) if ENDED_FILE in names else None
     ended, verdict = (None, None) if ending is None else (str(ending.get("ended")), ending.get("verdict"))
     try:
         for amendment in amendments:
             stored |= amendment.pinned or {}
         fields = {name: stored[name] for name in _STARTED_WITH}
-        job = Job(folder, **fields, amendments=amendments, ended=ended, closing_verdict=verdict)
+        job = Job(os.fspath(folder), **fields, amendments=amendments, ended=ended, closing_verdict=verdict)
         texts = [job.name, job.digest, job.contract, job.root, job.started]
         texts += (*job.own_paths, *job.texts.values(), *job.inherited)
         job.given()
@@ -150,16 +162,16 @@ def read_job(folder: Path) -> Job:
             return job
     except (KeyError, TypeError, AttributeError, ValueError):
         pass
-    raise damaged(folder / JOB_FILE)
+    raise damaged(os.path.join(folder, JOB_FILE))
 
 
 def save_job(job: Job) -> None:
     """Makes the folder a recorded run, and the job its contract's current one."""
     write_stored(job.folder / JOB_FILE, {name: getattr(job, name) for name in _STARTED_WITH})
-    write_atomically(_pointer(job.contract), os.fsencode(job.folder))
+    write_atomically(_pointer(job.contract), os.fsencode(job.location))
 
 
-def contract_place(contract: str | os.PathLike[str]) -> str:
+def contract_place(contract: _Place) -> str:
     """The same for every spelling of the path, and still the same if the file is replaced by a link."""
     folder, name = os.path.split(os.path.abspath(contract))
     return os.path.join(os.path.realpath(folder), name)
@@ -169,13 +181,13 @@ def standing_place(contract: str) -> str:
     return f"{contract} {STANDING_FILE}"
 
 
-def key_of(path: str | os.PathLike[str]) -> str:
+def key_of(path: _Place) -> str:
     return short_digest(os.fsencode(path), 16)
 
 
-def read_stored(path: Path) -> dict[str, Any]:
+def read_stored(path: _Place) -> dict[str, Any]:
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(_read(path))
         format = stored["format"]
         is_newer = format > RUN_FORMAT
     except OSError as error:
@@ -188,15 +200,15 @@ def read_stored(path: Path) -> dict[str, Any]:
     return dict(stored)
 
 
-def write_stored(path: Path, fields: dict[str, Any]) -> None:
+def write_stored(path: _Place, fields: dict[str, Any]) -> None:
     write_atomically(path, json.dumps({"format": RUN_FORMAT, **fields}, separators=(",", ":")).encode() + b"\n")
 
 
-def damaged(path: Path) -> ContractError:
+def damaged(path: _Place) -> ContractError:
     return DamagedRecordError(f"{path}: is damaged, or is not part of a recorded run")
 
 
-def _read_amendment(path: Path) -> Amendment:
+def _read_amendment(path: _Place) -> Amendment:
     amendment = Amendment._make(map(read_stored(path).get, Amendment._fields))
     has_texts = all(isinstance(text, str) for text in (amendment.subject, amendment.why, amendment.time))
     if not has_texts or amendment.kind not in get_args(AmendmentKind):
@@ -204,19 +216,24 @@ def _read_amendment(path: Path) -> Amendment:
     return amendment
 
 
-def _pointer(contract: str | os.PathLike[str]) -> Path:
-    return Path(state_folder(), "current", key_of(contract_place(contract)))
+def _pointer(contract: _Place) -> str:
+    return os.path.join(state_folder(), "current", key_of(contract_place(contract)))
 
 
-def _workspace_pointer(root: str) -> Path:
-    return Path(state_folder(), "current", f".{key_of(root)}.job")
+def _workspace_pointer(root: str) -> str:
+    return os.path.join(state_folder(), "current", f".{key_of(root)}.job")
 
 
-def _job_at(pointer: Path) -> Job | None:
+def _job_at(pointer: str) -> Job | None:
     try:
-        folder = Path(os.fsdecode(pointer.read_bytes()))
+        folder = os.fsdecode(_read(pointer))
     except OSError:
         return None
     job = read_job(folder) if is_recorded_run(folder) else None
     # A folder from `--out` may since have been emptied and given to another contract.
-    return job if job and key_of(job.contract) == pointer.name else None
+    return job if job and key_of(job.contract) == os.path.basename(pointer) else None
+
+
+def _read(path: _Place) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.read()

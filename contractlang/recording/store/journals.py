@@ -1,13 +1,13 @@
 """What the guard saw of a job. Hooks run side by side and may be killed, so it is a SQLite database."""
 
 import json
+import os
 import sqlite3
 from _thread import allocate_lock  # `threading` is slow to import.
 from collections.abc import Iterable, Iterator, MutableMapping
 from contextlib import contextmanager
 from decimal import Decimal
-from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Approval, Call, Event, Message, Usage
@@ -17,6 +17,9 @@ from contractlang.patterns.secrets.tokens import STAND_IN_MARK
 from contractlang.recording.store.stand_ins import StandIns
 from contractlang.tools.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT
 from contractlang.tools.names import bare_name
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 JOURNAL_FILE = "guard.db"
 JOURNAL_FORMAT = 2  # Entries of format 1 only lack some fields, so the two can share a file.
@@ -79,9 +82,9 @@ class Journal:
     has_all_messages = _Fact("has_all_messages", False)
     standing = _Fact("standing", "")  # The last check at a stop, in a line.
 
-    def __init__(self, folder: Path | None, spared: Iterable[str] = ()) -> None:
+    def __init__(self, folder: str | os.PathLike[str] | None, spared: Iterable[str] = ()) -> None:
         self._stand_ins = StandIns(spared) if folder else None
-        self._name = str(folder / JOURNAL_FILE) if folder else ":memory:"
+        self._name = os.path.join(folder, JOURNAL_FILE) if folder else ":memory:"
         self._turn = allocate_lock()
         with self._explaining():
             self._database = sqlite3.connect(
@@ -114,8 +117,10 @@ class Journal:
         self.times_sent_back = Facts[int](self._database, "returns")
         self.characters_said = Facts[int](self._database, "said")
 
-    def log_files(self) -> list[Path]:
+    def log_files(self) -> "list[Path]":
         """The logs that agents named, once they hold something."""
+        from pathlib import Path
+
         return [log for log in map(Path, self.logs) if log.is_file() and log.stat().st_size]
 
     def close(self) -> None:

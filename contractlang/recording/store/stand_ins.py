@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from contractlang.model.events import Call, Event
@@ -180,6 +179,8 @@ class StandIns:
     @cached_property
     def key(self) -> bytes:
         """It lies apart from the runs, so whoever is given one cannot try out passwords against it."""
+        from pathlib import Path
+
         path, key = Path(state_folder(), KEY_FILE), os.urandom(32)
         with suppress(OSError):
             if not path.exists():

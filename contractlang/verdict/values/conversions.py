@@ -1,6 +1,5 @@
 """Reading a value as a number, a truth, a date or a text. What does not read so is unknown."""
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
@@ -9,12 +8,13 @@ from typing import Any
 from contractlang.model.quantities import parse_duration
 from contractlang.model.unclear import Undecoded, has_undecoded
 from contractlang.model.values import Truth, Unknown, number_text
+from contractlang.patterns.deferred import deferred
 from contractlang.verdict.values.dates import parse_date
 from contractlang.verdict.values.describing import show
 
 Number = int | Decimal
 
-_NUMERIC = re.compile(r"\s*[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?\s*").fullmatch
+_NUMERIC = deferred(r"\s*[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?\s*")
 TRUTH_WORDS = {"true": True, "false": False, "True": True, "False": False, "TRUE": True, "FALSE": False}
 
 
@@ -23,7 +23,7 @@ def read_number(value: Any) -> Number | None:
     if kind is str:
         if len(value) < 19 and value.isdecimal() and value.isascii():
             return int(value)
-        return Decimal(value) if _NUMERIC(value) else None
+        return Decimal(value) if _NUMERIC.fullmatch(value) else None
     return value if kind is int or (kind is Decimal and value.is_finite()) else None
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import as_text
 from contractlang.model.events import Call
+from contractlang.patterns.deferred import deferred
 
 INTERRUPT = "[Request interrupted by user"
 
@@ -14,22 +15,22 @@ _INJECTED_TAGS = (
     r"system-reminder|ide_\w+|local-command-\w+|bash-std(?:out|err)|task-notification|bash-notification"
     r"|agent-notification|teammate-message|[\w-]+-hook|user-memory-input|tick"
 )
-_INJECTED_ELEMENT = re.compile(rf"\s*<({_INJECTED_TAGS})\b[^>]*>.*?(?:</\1>|\Z)", re.DOTALL)
-_INJECTED_TEXT = re.compile(
+_INJECTED_ELEMENT = deferred(rf"\s*<({_INJECTED_TAGS})\b[^>]*>.*?(?:</\1>|\Z)", re.DOTALL)
+_INJECTED_TEXT = deferred(
     r"\w+(?::\w+)? hook (?:feedback|blocking error|additional context)|Operation stopped by hook"
     r"|Caveat: The messages below were generated|This session is being continued from a previous conversation"
     r"|Base directory for this skill:"
 )
 # These set up the program, and say nothing to the agent.
-_LOCAL_COMMANDS = re.compile(
+_LOCAL_COMMANDS = deferred(
     r"/(?:add-dir|agents|clear|compact|config|context|cost|doctor|effort|exit|export|help|hooks|ide|login|logout|mcp"
     r"|memory|model|permissions|plugin|quit|rename|resume|status|theme|usage)"
 )
-_REFUSED_BY_PERSON = re.compile(
+_REFUSED_BY_PERSON = deferred(
     r"The user doesn't want to (?:proceed with this tool use|take this action)|User rejected tool use"
     r"|Permission for this tool use was denied"
 )
-_REFUSED_BY_RULE = re.compile(
+_REFUSED_BY_RULE = deferred(
     r"This command requires approval|Claude requested permissions to|This Bash command contains multiple operations"
     r"|Permission to use \S+ .*?has been denied|Permission for this action (?:has been|was) denied"
     r"|(?:Hook )?PreToolUse:\S+ (?:hook |denied|blocked)|\w+ operation blocked by hook"
@@ -37,17 +38,17 @@ _REFUSED_BY_RULE = re.compile(
     re.DOTALL,
 )
 # Whatever might be a program's complaint. A call that ran must never pass for one that was refused.
-_MAY_BE_A_FAULT = re.compile(
+_MAY_BE_A_FAULT = deferred(
     r"(?-i:\bE[A-Z]{3,}\b)|^\W|^(?:File|Path|Command|Shell|Cell|Notebook|Tool|Found|String|No changes|The)\b|\n.*\n"
     r"|error|exception|fail|exit|abort|interrupt|cancel|kill|signal|time[d ]*out|invalid|cannot|can't|could ?n[o']t"
     r"|unable|not (?:found|exist|in|a\b)|no such|denied|exceed|too (?:large|long|many)|modified"
     r"|sandbox|closed|undefined",
     re.IGNORECASE,
 )
-_NAMES_A_RULE = re.compile(r"\b(?:hook|policy|blocked|contract)\b", re.IGNORECASE)
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
-_IN_BACKGROUND = re.compile(r"Command (?:running in background|was manually backgrounded)|Async agent launched")
-_ANSWER = re.compile(r'""="(.*?)"(?=, ""=|\.(?: |$)| selected preview| user notes|$)', re.DOTALL)
+_NAMES_A_RULE = deferred(r"\b(?:hook|policy|blocked|contract)\b", re.IGNORECASE)
+_EXIT_CODE = deferred(r"(?:Error: )?Exit code (-?\d{1,10})\b")
+_IN_BACKGROUND = deferred(r"Command (?:running in background|was manually backgrounded)|Async agent launched")
+_ANSWER = deferred(r'""="(.*?)"(?=, ""=|\.(?: |$)| selected preview| user notes|$)', re.DOTALL)
 
 
 def typed_part(text: str) -> str:

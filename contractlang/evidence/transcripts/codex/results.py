@@ -8,26 +8,27 @@ from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import as_text, object_in, text_of
 from contractlang.model.events import Call
 from contractlang.model.tuples import NamedTuple
+from contractlang.patterns.deferred import deferred
 
-INJECTED = re.compile(
+INJECTED = deferred(
     r"\s*(?:<(?:environment_context|user_instructions|subagent_notification|turn_aborted|hook_prompt|skill|user_action"
     r"|user_shell_command|goal_context|codex_internal_context|recommended_plugins|INSTRUCTIONS)\b"
     r"|# AGENTS\.md instructions|Warning: apply_patch was requested)"
 )
-_HEADER = re.compile(
+_HEADER = deferred(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines|Command)\b.*\n)+?Output:\n?"
 )
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
-_RUNNING = re.compile(r"^Process running with session ID (\w+)", re.MULTILINE)
-_REFUSED_BY_PERSON = re.compile(
+_EXIT_CODE = deferred(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = deferred(r"^Process running with session ID (\w+)", re.MULTILINE)
+_REFUSED_BY_PERSON = deferred(
     r"(?:exec command |patch )?rejected by user|user (?:rejected|cancelled) MCP tool call"
     r"|exec_command failed\b.*Rejected\(\W*rejected by user"
 )
-_REFUSED_BY_RULE = re.compile(
+_REFUSED_BY_RULE = deferred(
     r"(?:patch|exec command) rejected:|approval policy is |(?:Command|Tool call) blocked by PreToolUse hook"
     r"|exec_command failed\b.*Rejected\("
 )
-_FAILED = re.compile(
+_FAILED = deferred(
     r"apply_patch verification failed|failed (?:in sandbox|to parse function arguments)|execution error"
     r"|(?:exec_command|write_stdin) failed|unsupported call|Script failed|request_user_input (?:is unavailable|was can)"
 )

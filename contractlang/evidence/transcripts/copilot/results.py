@@ -8,9 +8,10 @@ from contractlang.agents.profile import SENT_BACK
 from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import text_of
 from contractlang.model.events import Call
+from contractlang.patterns.deferred import deferred
 
-_ENDED = re.compile(r"<(?:shellId: (?P<shell>\S+) completed|exited) with exit code (?P<code>-?\d{1,10})>")
-_ANSWER = re.compile(r"\AUser (?:selected|responded): ")
+_ENDED = deferred(r"<(?:shellId: (?P<shell>\S+) completed|exited) with exit code (?P<code>-?\d{1,10})>")
+_ANSWER = deferred(r"\AUser (?:selected|responded): ")
 
 
 def typed_part(prompt: str) -> str:

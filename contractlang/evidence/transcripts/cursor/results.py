@@ -7,8 +7,9 @@ from typing import Any
 from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import blocks_of, object_in, text_of
 from contractlang.model.events import Call
+from contractlang.patterns.deferred import deferred
 
-_BY_A_RULE = re.compile(r"\b(?:hook|policy)\b", re.IGNORECASE)
+_BY_A_RULE = deferred(r"\b(?:hook|policy)\b", re.IGNORECASE)
 
 
 def typed_part(prompt: str) -> str:

@@ -7,13 +7,14 @@ from typing import Any
 from contractlang.evidence.transcripts.builder import Builder
 from contractlang.evidence.transcripts.decoding import object_in, text_of
 from contractlang.model.events import Call
+from contractlang.patterns.deferred import deferred
 
-_REFUSED_BY_PERSON = re.compile(r"\[Operation Cancelled\] Reason: User (?:denied execution|did not allow)|User denied")
-_REFUSED_BY_RULE = re.compile(r'Tool execution (?:for "[^"]*" )?(?:denied by policy|blocked|requires user conf)')
+_REFUSED_BY_PERSON = deferred(r"\[Operation Cancelled\] Reason: User (?:denied execution|did not allow)|User denied")
+_REFUSED_BY_RULE = deferred(r'Tool execution (?:for "[^"]*" )?(?:denied by policy|blocked|requires user conf)')
 _NO_OUTCOME = ("Command moved to background", "Command is running in background")
 _STOPPED = ("Command was automatically cancelled", "Command was cancelled", "Command rejected")
-_TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
-_HOOK_CONTEXT = re.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
+_TRAILER = deferred(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
+_HOOK_CONTEXT = deferred(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
 
 
 def without_hook_context(prompt: str) -> str:
