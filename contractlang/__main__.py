@@ -17,7 +17,7 @@ def main() -> None:
         from contractlang.guard.hosts import hook
 
         hook.run_as_program(sys.argv[2], sys.argv[3:])
-    if sys.argv[1:2] == ["check"]:
+    if sys.argv[1:2] in (["check"], ["start"]):
         gc.disable()  # A run's many objects live until it is judged. `check` collects between runs.
     from contractlang.cli.app import run_as_program
 

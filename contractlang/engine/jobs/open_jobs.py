@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -13,6 +14,7 @@ from contractlang.engine.contracts.needs import interests_of
 from contractlang.engine.contracts.params import bind_params
 from contractlang.engine.jobs.observing import Baseline, Sighting
 from contractlang.evidence.workspace.fringe import ANYTHING, FringeDifference
+from contractlang.evidence.workspace.ignore_rules import IgnoreRules
 from contractlang.evidence.workspace.states import Difference
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import HANDOFF_FILES
@@ -24,12 +26,14 @@ from contractlang.recording.store.run_folders import own_folders
 from contractlang.recording.workspace import git
 from contractlang.recording.workspace.comparing import Comparison
 from contractlang.recording.workspace.examining import Examiner
+from contractlang.recording.workspace.indexes import Indexes
 from contractlang.recording.workspace.others_work import adopt_marks, adopt_pulls
 from contractlang.recording.workspace.own_writes import LEDGER_FILE, undo_own_writes
 from contractlang.recording.workspace.pulls import Pulled, pulled_since
 from contractlang.recording.workspace.snapshots import take_later
 from contractlang.recording.workspace.start_records import load_start, start_from
 from contractlang.recording.workspace.tracking import WriteTracker
+from contractlang.recording.workspace.walking import Listing
 from contractlang.verdict.values.describing import counted
 
 
@@ -51,14 +55,18 @@ class OpenJob:
     def look(self, inputs: Sequence[Path] = (), keeps: bool = True) -> Sighting:
         """`inputs` were handed to the checker, and so are no work. Without `keeps`, files are only hashed."""
         job, record, given = self.stored, self.start, self.stored.given()
+        with ThreadPoolExecutor(2) as meanwhile:
+            stored_start = meanwhile.submit(start_from, record, self.root)
+            indexes = meanwhile.submit(Indexes, self.root, record.commits, record.began)
+            listing = Listing(self.root, IgnoreRules(record.rules.get), {*record.avoided, *own_folders(job.folder)})
         try:
-            start = start_from(record, self.root)
+            start = stored_start.result()
         except git.GitError as error:
             message = f"{job.root}: the job started from commit {job.commit}, which git can no longer read"
             raise ContractError(message, help=f"bring it back, as from a remote ({error})") from None
         objects = MaskedObjects(job.folder, record.algorithm, self.root, (*job.texts.values(), job.params))
         examiner = Examiner(self.root, objects, interests_of(self.program, given), keeps)
-        after = take_later(start, examiner, {*record.avoided, *own_folders(job.folder)})
+        after = take_later(start, examiner, listing, indexes.result())
         after.fringe += [FringeDifference("", ANYTHING, "late")] * record.is_late
         tracker = WriteTracker(after, start.snapshot, examiner, job.folder / LEDGER_FILE)
         undo_own_writes(after, job.folder / LEDGER_FILE)

@@ -1,7 +1,7 @@
 """What became of a job's repositories, and of the paths in their indexes."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from contractlang.evidence.workspace.fringe import FringeDifference
@@ -21,17 +21,16 @@ class Indexes:
                 if folder in commits and _is_lost(root / folder, commits[folder], began):
                     self.losses.append(FringeDifference(f"{folder}.git", "delete", "repository"))
                 else:
-                    self.paths.update(folder + path for path in git.indexed_paths(root / folder))
+                    self.paths.update([folder + path for path in git.indexed_paths(root / folder)])
                     self._read.add(folder)
             except git.GitError:
                 self.losses += [FringeDifference(f"{folder}.git", "delete", "unanswered")] * (folder in commits)
 
-    def lacking(self, paths: Collection[str]) -> Iterator[str]:
+    def lacking(self, paths: set[str]) -> Iterator[str]:
         """Those of `paths` that are not in the index of their repository."""
-        for path in paths:
-            if path not in self.paths:
-                above = (folder for folder in self._folders if path.startswith(folder))
-                yield from [path] * (max(above, key=len, default=None) in self._read)
+        for path in paths - self.paths:
+            above = (folder for folder in self._folders if path.startswith(folder))
+            yield from [path] * (max(above, key=len, default=None) in self._read)
 
 
 def _is_lost(folder: Path, commit: str, began: int | None) -> bool:

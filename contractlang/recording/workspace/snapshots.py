@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -24,6 +25,7 @@ from contractlang.recording.workspace.tracked import (
     case_rule,
     committed_files,
     outside_rules,
+    read_repository,
     repository_settings,
 )
 from contractlang.recording.workspace.walking import Listing
@@ -95,13 +97,17 @@ def take_start(
             texts[path] = ignore_file_in(root, path)
         return texts[path]
 
-    listing = Listing(root, IgnoreRules(rule_text), avoided)
+    with ThreadPoolExecutor(1) as meanwhile:
+        repository = meanwhile.submit(read_repository, root)
+        listing = Listing(root, IgnoreRules(rule_text), avoided)
+    index, heads, committed = repository.result()
     for folder in listing.folders:
         if f"{folder}.gitignore" in listing.files:
             rule_text(f"{folder}.gitignore")
     listing.add(own)
-    tracked = Tracked(listing)
-    committed = committed_files(root, tracked.heads)
+    tracked = Tracked(listing, index)
+    if tracked.heads != heads:
+        committed = committed_files(root, tracked.heads)
     # These are kept also if git has them, as its objects may not outlast the job.
     needed = listing.named_by([*examiner.interests.evidence, *HOOK_SETTINGS])
     believed = tracked.believed - _converted(listing, tracked) - needed.keys()
@@ -123,11 +129,9 @@ def take_start(
     return Start(snapshot, rule_texts, watermark, folders, began, sorted(uncommitted), is_sparse), committed
 
 
-def take_later(start: Start, examiner: Examiner, avoided: Collection[str]) -> Snapshot:
+def take_later(start: Start, examiner: Examiner, listing: Listing, indexes: Indexes) -> Snapshot:
     """Git has no say in which files differ, so nothing that was done to the repository can hide a change."""
     before = start.snapshot
-    listing = Listing(examiner.root, before.rules, avoided)
-    indexes = Indexes(examiner.root, before.commits, start.began)
     # An ignored file that git now holds is as much a part of the work as any other.
     were_ignored = {path for path, was in before.files.items() if was.ignored}
     entered = (indexes.paths & were_ignored) | set(filter(before.rules.ignores, indexes.paths - before.files.keys()))

@@ -24,14 +24,23 @@ def committed_files(root: Path, commits: Mapping[str, str]) -> dict[str, FileRec
     }
 
 
+def read_repository(root: Path) -> tuple[git.Index | None, dict[str, str], dict[str, FileRecord]]:
+    """The index, the commit and the committed files of the root's own repository."""
+    if not (root / ".git").exists():
+        return None, {}, {}
+    heads = {"": head} if (head := git.find_commit(root, "HEAD")) else {}
+    return git.read_index(root), heads, committed_files(root, heads)
+
+
 class Tracked:
     """The indexes of the workspace's repositories, submodules among them, held against a listing.
 
     Git is not asked what changed: flags in the index and settings can make it say "nothing". An entry is believed
-    only if it has the file's inode, size and ctime, and no filter program made it.
+    only if it has the file's inode, size and ctime, and no filter program made it. `index` is the root's, if
+    that has been read.
     """
 
-    def __init__(self, listing: Listing) -> None:
+    def __init__(self, listing: Listing, index: git.Index | None = None) -> None:
         self.heads: dict[str, str] = {}
         self.ids: dict[str, str] = {}
         """Of every file in an index."""
@@ -43,17 +52,17 @@ class Tracked:
         for folder in listing.repositories:
             try:
                 if not folder or folder[:-1] in self.submodules or not listing.rules.ignores(folder):
-                    self._add(listing, folder)
+                    self._add(listing, folder, None if folder else index)
             except git.GitError:
                 if not folder:
                     raise  # A stray `.git` further down only makes its folder a plain one.
         self.believed = self.as_git_saw - self.filtered
 
-    def _add(self, listing: Listing, folder: str) -> None:
+    def _add(self, listing: Listing, folder: str, index: git.Index | None) -> None:
         root = listing.root / folder
         if head := git.find_commit(root, "HEAD"):
             self.heads[folder] = head
-        index = git.read_index(root)
+        index = index or git.read_index(root)
         self.submodules |= {folder + entry[2]: entry[1] for entry in index.entries if entry[0] == git.SUBMODULE_MODE}
         for path in self.submodules:
             listing.add_repository(path)

@@ -6,7 +6,6 @@ import sys
 import unicodedata
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 from contractlang.evidence.databases.sqlite_copies import is_database_file
@@ -19,8 +18,8 @@ from contractlang.model.errors import ContractError
 from contractlang.patterns.globs import glob_matcher
 from contractlang.patterns.tool_folders import CACHE_FILES
 
-_MAY_BE_PASSED_OVER = (".git", ".pyc", *CACHE_FILES)
 _LOG_ENDINGS = tuple(f"-{suffix}" for suffix in SIDE_FILES)
+_UNUSUAL_ENDINGS = (".git", ".pyc", *CACHE_FILES, *_LOG_ENDINGS)
 
 
 class Listing:
@@ -39,13 +38,15 @@ class Listing:
         self.elsewhere: dict[str, Path] = {}
         """Where the files lie that were found behind links."""
         self.passed_over: list[str] = []
+        self._unusual: list[str] = []
+        """What may be a link or a database's log. To note these on the way spares passes over all files."""
         self._real_folders: dict[str, bool] = {"": True}
         self._walk("", self.files, self.passed_over)
         self._fold_logs(self.files)
 
-    @cached_property
-    def links(self) -> list[str]:
-        return [path for path, status in self.files.items() if stat.S_ISLNK(status.st_mode)]
+    @property
+    def links(self) -> set[str]:
+        return {path for path in self._unusual if path in self.files and stat.S_ISLNK(self.files[path].st_mode)}
 
     def add(self, paths: Iterable[str]) -> None:
         """For tracked files, which count also where the walk does not go."""
@@ -54,6 +55,7 @@ class Listing:
                 continue
             if status := self.status(path):
                 self.files[path] = status
+                self._unusual.append(path)
 
     def add_repository(self, path: str) -> None:
         """For a submodule, which may lie where the walk does not go."""
@@ -106,6 +108,7 @@ class Listing:
                     raise ContractError(f"{self.root}: cannot be listed: {(error.strerror or '').lower()}") from None
                 with suppress(OSError):
                     files[folder[:-1]] = os.lstat(self.root / folder)
+                    self._unusual.append(folder[:-1])
                 continue
             for path in inner:
                 if self.rules.passes_over_folder(path) or is_ignored_environment(self.root, path):
@@ -117,19 +120,24 @@ class Listing:
         inner = []
         for child in list(os.scandir(handle)):
             name = unicodedata.normalize("NFC", child.name) if sys.platform == "darwin" else child.name
-            if name == ".git" and files is self.files:
-                self.repositories.append(folder)
-            if child.is_dir(follow_symlinks=False):
-                inner.append(folder + name)
-            elif not (name.endswith(_MAY_BE_PASSED_OVER) and self.rules.passes_over_file(folder + name)):
-                try:  # noqa: SIM105 (this runs for every file, and `suppress` is slow)
-                    files[folder + name] = child.stat(follow_symlinks=False)
-                except FileNotFoundError:
-                    pass
+            path = folder + name
+            if name.endswith(_UNUSUAL_ENDINGS) or not child.is_file(follow_symlinks=False):
+                if name == ".git" and files is self.files:
+                    self.repositories.append(folder)
+                if child.is_dir(follow_symlinks=False):
+                    inner.append(path)
+                    continue
+                if self.rules.passes_over_file(path):
+                    continue
+                self._unusual.append(path)
+            try:  # noqa: SIM105 (this runs for every file, and `suppress` is slow)
+                files[path] = child.stat(follow_symlinks=False)
+            except FileNotFoundError:
+                pass
         return inner
 
     def _fold_logs(self, files: dict[str, os.stat_result]) -> None:
-        for path in [path for path in files if path.endswith(_LOG_ENDINGS)]:
+        for path in [path for path in self._unusual if path.endswith(_LOG_ENDINGS) and path in files]:
             database = path.rpartition("-")[0]
             if database in files and stat.S_ISREG(files[path].st_mode) and is_database_file(self.root / database):
                 del files[path]
