@@ -1,7 +1,6 @@
 """The one interpreter of a call. Rules, the guard and the test for stale reports all read it."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Any
 
 from contractlang.model.events import Call
@@ -9,10 +8,9 @@ from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import PartialList, Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.paths import workspace_path
-from contractlang.patterns.shell.programs import family_of, row_of
 from contractlang.patterns.shell.script import parse_script
 from contractlang.tools.catalogue import Catalogue
-from contractlang.tools.commands import Command, Write, cached_kind_of, script_text
+from contractlang.tools.commands import Command, Write, script_text
 from contractlang.tools.outputs import is_refusal, what_ran
 from contractlang.tools.patches import patch_in
 from contractlang.tools.programs.hosts import url_host
@@ -54,7 +52,8 @@ class Activity:
             return self.catalogue.declaration_of_tool(self.call) is not None
         if kind == "tool" or self.call.kind != "shell":
             return True
-        return self._manner != "powershell" and _is_followed(script_text(self.call) or "", self.catalogue)
+        script = self.catalogue.script(script_text(self.call) or "")
+        return self._manner != "powershell" and all(map(self.catalogue.follows, script.commands))
 
     @property
     def commands(self) -> list[Command]:
@@ -140,14 +139,7 @@ def activity_of(call: Call, catalogue: Catalogue, root: str | None) -> Activity:
 
 def forget_scripts() -> None:
     """Unrelated runs share few scripts, and their parses would pile up."""
-    for remembered in (parse_script, cached_kind_of, _is_followed):
-        remembered.cache_clear()
-
-
-@lru_cache(maxsize=1 << 15)
-def _is_followed(script: str, catalogue: Catalogue) -> bool:
-    commands = [each for each in catalogue.script(script).commands if each.words]
-    return all(catalogue.knows(each) and not row_of(family_of(each.spellings[-1])).inline for each in commands)
+    parse_script.cache_clear()
 
 
 def _as_sure_as(source: list[Any], items: Iterable[Any]) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from contractlang.agents import PROFILES
@@ -10,7 +10,7 @@ from contractlang.model.events import TOOL_KINDS, Call
 from contractlang.model.tool_rows import CallKind, Declaration, Tool, tool_rows
 from contractlang.model.values import Unknown
 from contractlang.patterns.shell import Script, SimpleCommand, command_pattern, parse_script
-from contractlang.patterns.shell.programs import PROGRAMS, family_of
+from contractlang.patterns.shell.programs import PROGRAMS, row_of, with_subcommands
 from contractlang.tools.names import name_test
 
 _EDITORS = "str_replace_editor str_replace_based_edit_tool file_editor text_editor text_editor_code_execution"
@@ -37,6 +37,8 @@ TOOLS: dict[str, Tool] = {
     "insert": Tool("edit", only_with="line"),
     "goto": Tool("plan", only_with="line_number"),
 }
+_SETTLED = {name: row for name, row in TOOLS.items() if not row.only_with and row.manner != "views"}
+"""The tools whose row no argument changes."""
 OTHER = Tool("other")
 _SHELL_WORDS = frozenset({"bash", "shell", "terminal", "command", "commands", "cmd", "exec"})
 _FILE_WORDS: dict[CallKind, frozenset[str]] = {
@@ -61,6 +63,8 @@ class Catalogue:
         self._wrappers = tuple(tuple(each.name.split()) for each in self._commands if each.kind == "wrapper")
 
     def tool(self, name: str, args: dict[str, Any] | Unknown) -> Tool:
+        if row := _SETTLED.get(name):
+            return row
         given: Collection[str] = () if isinstance(args, Unknown) else args
         for row in _candidates(name):
             if not row.only_with or any(sign in given for sign in row.only_with.split()):
@@ -82,13 +86,20 @@ class Catalogue:
         return next((each for is_named, each in self.declared_tools if is_named(call.tool)), None)
 
     def declaration_of_command(self, command: SimpleCommand) -> Declaration | None:
-        return next((each for each in self._commands if command_pattern(each.name).permits(command)), None)
+        for each in self._commands:
+            if command_pattern(each.name).permits(command):
+                return each
+        return None
 
     def knows(self, command: SimpleCommand) -> bool:
         """Whether its arguments are known to be no command, or are followed."""
-        if not command.needs_allow or not (program := family_of(command.spellings[-1])):
+        if is_known_program(command.innermost) or not command.innermost or not command.needs_allow:
             return True
-        return is_known_program(program) or self.declaration_of_command(command) is not None
+        return self.declaration_of_command(command) is not None
+
+    def follows(self, command: SimpleCommand) -> bool:
+        """Whether it is known, and is given no script in another language."""
+        return self.knows(command) and not row_of(command.innermost).inline
 
 
 catalogue_of = lru_cache(maxsize=64)(Catalogue)
@@ -100,12 +111,7 @@ def is_known_tool(name: str) -> bool:
 
 
 def is_known_program(program: str) -> bool:
-    return program in PROGRAMS or program in _with_subcommands()
-
-
-@cache
-def _with_subcommands() -> frozenset[str]:
-    return frozenset(key.partition(" ")[0] for key in PROGRAMS)
+    return program in PROGRAMS or program in with_subcommands()
 
 
 @lru_cache(maxsize=1024)

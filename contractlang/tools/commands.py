@@ -1,15 +1,12 @@
 """The simple commands within shell calls."""
 
-from functools import lru_cache
-
 from contractlang.model.events import Call
 from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Record, Truth, Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.paths import is_outside, workspace_path
 from contractlang.patterns.shell import ShellGlob, SimpleCommand, command_pattern
-from contractlang.patterns.shell.arguments import Arguments
-from contractlang.patterns.shell.programs import REACHING, family_of, row_of
+from contractlang.patterns.shell.programs import REACHING, row_of
 from contractlang.patterns.shell.words import ANY_FOLDER, ends_of, resolve_path
 from contractlang.patterns.tool_folders import tool_folder
 from contractlang.tools.catalogue import Catalogue
@@ -70,10 +67,8 @@ class Command(Record):
     @property
     def unlisted_changes(self) -> list["Write"]:
         """Of a program that does not list its files, and only where the two states would not show them."""
-        if not any(
-            each and each.words and family_of(each.spellings[-1]) in REACHING
-            for each in (self.parsed, self.parsed.context.fed_by)
-        ):
+        feeder = self.parsed.context.fed_by
+        if self.parsed.innermost not in REACHING and not (feeder and feeder.innermost in REACHING):
             return []
         from contractlang.tools.programs.reach import places_reached
 
@@ -90,8 +85,8 @@ class Command(Record):
 
     @property
     def hosts(self) -> list[str | Unknown]:
-        hosts = [None] if self.parsed.program is None else hosts_of(Arguments(self.parsed.spellings[-1] or ("",)))
-        if not hosts and row_of(family_of(self.parsed.spellings[-1] or ("",))).hosts == "database":
+        hosts = [None] if self.parsed.program is None else hosts_of(self.parsed.arguments)
+        if not hosts and row_of(self.parsed.innermost).hosts == "database":
             hosts += hosts_in_settings(self._settings)
         hosts += urls_among(self._declared_operands("network"))
         return [self._computed if host is None else host for host in dict.fromkeys(hosts)]
@@ -115,7 +110,9 @@ class Command(Record):
 
     @property
     def kind(self) -> str | Unknown:
-        return self._computed if self.parsed.program is None else cached_kind_of(self.parsed, self._catalogue)
+        from contractlang.tools.programs.kinds import kind_of
+
+        return self._computed if self.parsed.program is None else kind_of(self.parsed, self._catalogue)
 
     @property
     def ok(self) -> Truth:
@@ -164,7 +161,7 @@ class Command(Record):
         path = resolve_path(word, self.parsed.folder)
         if path is None:
             # Unlike ripgrep, grep holds a file that it is given to its filters too.
-            is_bounded = family_of(self.parsed.spellings[-1] or ("",)) == "grep" and filters and "*" not in filters
+            is_bounded = self.parsed.innermost == "grep" and filters and "*" not in filters
             ends = ends_of(word) or (ANY_FOLDER,) * bool(is_bounded)
             return PartlyKnown(self._computed.reason, ends, filters) if ends else self._computed
         placed = self._placed(path)
@@ -207,10 +204,3 @@ def _is_out_of_sight(path: str, root: str | None) -> bool:
 
 def script_text(call: Call) -> str | None:
     return text if isinstance(call.args, dict) and isinstance(text := call.args.get("command"), str) else None
-
-
-@lru_cache(maxsize=1 << 15)
-def cached_kind_of(command: SimpleCommand, catalogue: Catalogue) -> str:
-    from contractlang.tools.programs.kinds import kind_of
-
-    return kind_of(command, catalogue)

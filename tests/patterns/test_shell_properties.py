@@ -6,11 +6,13 @@ import subprocess
 
 import pytest
 
-from contractlang.patterns.shell import command_pattern, parse_script, suggest_pattern
+from contractlang.patterns.shell import SimpleCommand, command_pattern, parse_script, suggest_pattern
+from contractlang.patterns.shell.programs import PROGRAMS, evident_row
 from contractlang.patterns.shell.script import parse_plain
 from contractlang.patterns.shell.walker import walk_script
+from contractlang.tools.catalogue import BUILT_IN
 from contractlang.tools.programs.files import files_read, files_written
-from contractlang.tools.programs.kinds import kind_of
+from contractlang.tools.programs.kinds import kind_by_arguments, kind_of, role_of
 
 # A, B and C are scripts, Q is a quoted script, L is one command and N is a number.
 NESTINGS = [
@@ -141,6 +143,7 @@ def facts(script):
     return script.doubt, [
         (
             [getattr(command, field) for field in fields],
+            command.context.outputs,
             kind_of(command),
             files_read(command),
             files_written(command, ""),
@@ -152,15 +155,27 @@ def facts(script):
 def test_the_short_way_agrees_with_the_walker():
     rng = random.Random(3)
     programs = ["cd", "cat", "pytest", "tee", "rm", "uv run", "git", "echo", "export", "'cat'", "curl", "true"]
-    words = ["a", "../b", "-f", "'c d'", '"e;f"', "g'|'h", "~/i", "j=k", "''", "env", "é"]
+    words = ["a", "../b", "-f", "'c d'", '"e;f"', "g'|'h", "~/i", "j=k", "''", "env", "é", '"l\\|m"']
+    errors = ["", "", "", " 2>&1", " 2>/dev/null "]
     compared = 0
     for _ in range(1500):
         commands = [" ".join([rng.choice(programs), *rng.choices(words, k=rng.randrange(3))]) for _ in range(4)]
+        commands = [command + rng.choice(errors) for command in commands]
         text = commands[0] + "".join(rng.choice([" && ", "||", "; ", " | "]) + c for c in commands[: rng.randrange(5)])
         if plain := parse_plain(text):
             compared += 1
             assert facts(plain) == facts(walk_script(text)), text
     assert compared > 1000
+
+
+def test_a_row_and_a_kind_are_the_same_without_reading_the_arguments():
+    rng = random.Random(5)
+    words = ["a", "test", "status", "+a", "-C", "-i", "-w", "-n", "--check", "--fix", "--hard", "-delete"]
+    for name in [*PROGRAMS, "zork", "./run_tests.sh"] * 5:
+        command = SimpleCommand((*name.split(), *rng.choices(words, k=rng.randrange(4))), "", (None, None), "")
+        if len(command.spellings) == 1 and not name.startswith(("docker", "podman")):
+            assert evident_row(command.family, command.words) in (None, command.arguments.row), command
+            assert role_of(command, BUILT_IN) == kind_by_arguments(command.arguments), command
 
 
 def test_nothing_raises_on_noise():

@@ -48,7 +48,7 @@ class Arguments:
             self.plain.append(word)
 
     def has(self, *flags: str) -> bool:
-        return any(flag in self.flags for flag in flags)
+        return not self.flags.keys().isdisjoint(flags)
 
     def values(self, *flags: str) -> list[str]:
         return [value for flag in flags for value in self.flags.get(flag, ())]

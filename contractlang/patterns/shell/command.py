@@ -1,11 +1,12 @@
 """What a script runs."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.launchers import spellings
-from contractlang.patterns.shell.programs import family, row_of
+from contractlang.patterns.shell.programs import family, family_of, names_of, row_of
 from contractlang.patterns.shell.words import Computed, Known, Words, base_name, names, resolve_path
 
 Status = tuple[bool | None, bool | None]
@@ -24,7 +25,18 @@ _PER_ITEM = names("-n -L -I -i --max-args --max-lines --replace")
 class SimpleCommand:
     """One program with its arguments."""
 
-    __slots__ = ("context", "family", "folder", "in_loop", "program", "spellings", "status", "text", "words")
+    __slots__ = (
+        "context",
+        "family",
+        "folder",
+        "in_loop",
+        "innermost",
+        "program",
+        "spellings",
+        "status",
+        "text",
+        "words",
+    )
 
     def __init__(
         self, words: Words, text: str, status: Status, folder: str | None, context: "Context | None" = None
@@ -36,10 +48,20 @@ class SimpleCommand:
         self.context: Context = context or _NOTHING_AROUND
         self.in_loop = False
         """It stands for all the turns of a loop whose length is not known."""
-        self.program = base_name(words[0]) if words else ""
+        self.program: str | None
         """The base name, past wrappers: `None` if it is computed, and empty for a bare redirect."""
-        self.family = self.program and family(self.program)
-        self.spellings = spellings(words) if self.family and row_of(self.family).launches else (words,)
+        self.family: str | None
+        if words and type(words[0]) is str:
+            self.program, self.family = names_of(words[0])
+        else:
+            self.program = base_name(words[0]) if words else ""
+            self.family = self.program and family(self.program)
+        self.spellings: tuple[Words, ...] = (words,)
+        self.innermost = self.family or ""
+        """The family of its last spelling, or empty."""
+        if self.family and row_of(self.family).launches:
+            self.spellings = spellings(words)
+            self.innermost = family_of(self.spellings[-1])
 
     def __repr__(self) -> str:
         return f"SimpleCommand({self.words!r})"
@@ -47,6 +69,11 @@ class SimpleCommand:
     @property
     def args(self) -> Words:
         return tuple(str(word) for word in self.words[1:] if not (isinstance(word, Computed) and word.implicit))
+
+    @property
+    def arguments(self) -> Arguments:
+        """Of its last spelling. They are shared, so leave them as they are."""
+        return _arguments_of(self)
 
     @property
     def needs_allow(self) -> bool:
@@ -101,6 +128,12 @@ class Script(NamedTuple):
     """In execution order."""
     doubt: str | None = None
     """Why there may be commands that are not listed."""
+
+
+# They are several times as large as their command, so a long run keeps only the latest.
+@lru_cache(maxsize=1024)
+def _arguments_of(command: SimpleCommand) -> Arguments:
+    return Arguments(command.spellings[-1] or ("",))
 
 
 def only(value: bool, status: Status) -> Status:

@@ -13,12 +13,16 @@ _OPERAND_COMMANDS = (
     r"\s*(pwd|mktemp|date|nproc|whoami|seq|which|dirname|realpath|find"
     r"|git (rev-parse|merge-base|ls-files|branch --show-current))\b[^|;&\n]*"
 )
+_EXPANDING = frozenset("{*?]")
 # Stands for a part that brace expansion must leave alone.
 _HOLE = "\0"
 
 
 def expand(word: Word, variables: dict[str, str]) -> list[str]:
     """Brace expansion, variables, splitting and quote removal."""
+    is_text = len(word.parts) == 1 and (part := word.parts[0]).kind == "text" and len(part.text) <= _LONGEST_WORD
+    if is_text and (part.quoted or _EXPANDING.isdisjoint(part.text)):
+        return [part.text]
     return [field for parts in _expand_braces(word.parts) for field in _fields(word.source, parts, variables)]
 
 

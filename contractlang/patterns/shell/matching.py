@@ -38,7 +38,7 @@ class CommandPattern:
         """Whether the command, or a wrapper around it, is what the pattern names. `None`: a computed word decides."""
         if self._simple and len(command.spellings) == 1 and not command.context.wrappers:
             if command.family == self._family:
-                return self._form.matches(command.words)
+                return self._form.matches(command.words, command)
             return None if command.family is None else False
         # `sudo` is a command of its own, so one use of it must not match twice.
         wrappers = [words for words in command.context.wrappers if not _supervises(family_of(words))]
@@ -119,7 +119,8 @@ class _Form:
         wanted = self.arguments.program
         return (_wildcard(wanted, name) or wanted == family(name)) and self.matches(words)
 
-    def matches(self, words: Words) -> bool | None:
+    def matches(self, words: Words, command: SimpleCommand | None = None) -> bool | None:
+        """`command` is one whose last spelling they are."""
         plain, flags = self.readings[0]
         if not plain and not flags:
             return True
@@ -128,7 +129,7 @@ class _Form:
             first = words[1]
             if type(first) is str and first[:1] != "-" and not _match_word(plain[0], first):
                 return False
-        given = Arguments(words)
+        given = command.arguments if command else Arguments(words)
         if given.program == "git" and any(f"alias.{given.word(0)}=" in value for value in given.values("-c")):
             return None
         result: bool | None = False
@@ -186,7 +187,7 @@ def _match_flags(wanted: dict[str, list[str]], given: Arguments) -> bool | None:
     result: bool | None = True
     for flag, patterns in wanted.items():
         spelt = [name for name in given.flags if _wildcard(flag, name)] if "*" in flag else [flag]
-        found: bool | None = any(name in given.flags for name in spelt) if "*" in flag else flag in given.flags
+        found: bool | None = bool(spelt) if "*" in flag else flag in given.flags
         for pattern in patterns:
             values = given.values(*spelt) + [given.plain[at] for at, name in given.following.items() if name in spelt]
             if (matched := _any(_match_word(pattern, value) for value in values)) is not True:

@@ -9,7 +9,6 @@ from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.command import SimpleCommand
 from contractlang.patterns.shell.launchers import TAKE_A_SCRIPT
 from contractlang.patterns.shell.program_rows import TMUX_STARTERS
-from contractlang.patterns.shell.programs import family_of
 from contractlang.patterns.shell.words import Words, after, base_name, computed, known_start, names
 
 PLACEHOLDER = "{}"
@@ -33,10 +32,14 @@ class Handover(NamedTuple):
     """`PLACEHOLDER` in its words stands for each item."""
 
 
+def may_hand_over(program: str) -> bool:
+    return program in _FINDERS
+
+
 def handovers(command: SimpleCommand) -> list[Handover]:
-    if (program := family_of(words := command.spellings[-1])) not in _FINDERS:
+    if (program := command.innermost) not in _FINDERS:
         return []
-    found = list(_FINDERS[program](words))
+    found = list(_FINDERS[program](command.spellings[-1]))
     if not found and program in _OTHER_SHELLS and command.context.stdin is not None:
         return [Handover((command.context.stdin,))]
     return found

@@ -119,17 +119,17 @@ class Parser(Scanner):
         return chain if chain.operators else chain.children[0]
 
     def _pipeline(self) -> Node:
-        if self._keyword("!"):
+        token, start = self._peek(), self.at
+        if token == "!" and self.take(token):
             return Compound("not", [self._pipeline()])
-        start = self.at
-        if self._keyword("time"):
+        if token == "time" and self.take(token):
             self._keyword("-p")
             if self._peek() in _OPENERS or self.sees("("):
                 return self._pipeline()
             self.at = start
         members = [self._command()]
         self.skip_blanks()
-        while not self.sees("||") and (self.take("|&") or self.take("|")):
+        while self.sees("|") and not self.sees("||") and (self.take("|&") or self.take("|")):
             self.skip_lines()
             members.append(self._command())
             self.skip_blanks()

@@ -20,7 +20,7 @@ def printed(command: SimpleCommand) -> Computed:
     if not command.program:
         word.known = _ANYTHING
         return word
-    given = Arguments(command.spellings[-1])
+    given = command.arguments
     how = given.row.prints
     if how == "program" or (given.program == "command" and given.has("-v")):
         if len(sought := given.plain[given.row.operands :]) == 1 and (name := base_name(sought[0])):

@@ -1,6 +1,6 @@
 """Finds a program's row."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from contractlang.patterns.shell.program_rows import ROWS, Program
 from contractlang.patterns.shell.words import Words, base_name
@@ -32,7 +32,28 @@ def family(program: str) -> str:
 
 
 def family_of(words: Words) -> str:
-    return family(base_name(words[0]) or "")
+    return names_of(words[0])[1] if type(words[0]) is str else family(base_name(words[0]) or "")
+
+
+@lru_cache(maxsize=512)
+def names_of(word: str) -> tuple[str, str]:
+    """The base name and the family. Only for a plain `str`, since two computed words that read alike may differ."""
+    name = base_name(word) or ""
+    return name, family(name)
+
+
+@cache
+def with_subcommands() -> frozenset[str]:
+    return frozenset(key.partition(" ")[0] for key in PROGRAMS if " " in key)
+
+
+def evident_row(program: str, words: Words) -> Program | None:
+    """The row that `Arguments` would find, unless it takes reading the flags to tell which word is the subcommand."""
+    if program not in with_subcommands() or len(words) == 1:
+        return row_of(program)
+    if type(word := words[1]) is not str or word.startswith(("-", "+")):
+        return None
+    return row_of(f"{program} {word}" if program == "git" or f"{program} {word}" in PROGRAMS else program)
 
 
 @lru_cache(maxsize=512)

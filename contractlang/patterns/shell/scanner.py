@@ -39,12 +39,12 @@ class Scanner(ABC):
 
     def take(self, token: str) -> bool:
         self.skip_blanks()
-        found = self.sees(token)
-        self.at += len(token) * found
+        if found := self.text.startswith(token, self.at):
+            self.at += len(token)
         return found
 
     def skip_blanks(self) -> None:
-        if found := _BLANKS.match(self.text, self.at):
+        if self.text[self.at : self.at + 1] in " \t\r\\#" and (found := _BLANKS.match(self.text, self.at)):
             self.at = found.end()
 
     def skip_lines(self) -> None:
@@ -57,7 +57,7 @@ class Scanner(ABC):
         self.skip_blanks()
         start = self.at
         parts: list[Part] = []
-        while self._extend_word(parts):
+        while self.text[self.at : self.at + 1] not in " \t\n|&;)" and self._extend_word(parts):
             pass
         return Word(self.text[start : self.at], parts) if self.at > start else None
 

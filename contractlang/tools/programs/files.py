@@ -17,7 +17,7 @@ def files_read(command: SimpleCommand) -> list[str]:
     """As the words that name them, since a computed one may still show its end."""
     words = list(command.context.inputs)
     if command.words:
-        arguments = Arguments(command.spellings[-1])
+        arguments = command.arguments
         if reader := "scripted" if edits_in_place(arguments) else arguments.row.reads:
             words += _READERS[reader](arguments) + ["."] * _searches_its_folder(arguments, command.context.is_fed)
         if edits_in_place(arguments) or arguments.has(*arguments.row.names_with.split()):
@@ -27,12 +27,12 @@ def files_read(command: SimpleCommand) -> list[str]:
 
 
 def files_copied(command: SimpleCommand) -> tuple[str | None, ...]:
-    return command.paths(_sources(Arguments(command.spellings[-1])))
+    return command.paths(_sources(command.arguments))
 
 
 def file_filters(command: SimpleCommand) -> list[str]:
     """The globs that a search is confined to. Beside `--iglob` or `--exclude`, it may look into other files too."""
-    arguments = Arguments(command.spellings[-1] or ("",))
+    arguments = command.arguments
     filters = arguments.values(*arguments.row.filters.split())
     if arguments.row.reads == "pathspecs" and all(map(_is_a_filter, specs := _pathspecs(arguments))):
         filters = specs
@@ -44,7 +44,7 @@ def files_written(command: SimpleCommand, script: str) -> list[tuple[str | None,
     """Each with the effect on it. A patch that reaches the command by a pipe or a variable is sought in `script`."""
     named = [(word, "write") for word in command.context.outputs]
     if command.words:
-        arguments = Arguments(command.spellings[-1])
+        arguments = command.arguments
         if arguments.row.writes == "patch":
             patch = arguments.word(0) or command.context.stdin or ""
             named += patched_files(patch) or patched_files(script) or [(computed(""), "write")]

@@ -22,7 +22,7 @@ _ENDING = r"\.(?!x$|(?:rc|alpha|beta|dev|post)\d*$)[A-Za-z]\w*$"
 
 def discarded(command: SimpleCommand) -> list[str | None]:
     """From where the script started. `.` stands for computed paths, and `None` for a word that may be no path."""
-    given = Arguments(command.spellings[-1] or ("",))
+    given = command.arguments
     if given.program != "git" or given.has("-h", "--help", "--ours", "--theirs"):
         return []
     if given.word(0) not in ("checkout", "restore"):
@@ -34,7 +34,7 @@ def discarded(command: SimpleCommand) -> list[str | None]:
 
 def skips_hooks(command: SimpleCommand, settings: str) -> bool | None:
     """`settings` are the variables that it is given. `None`: a computed word decides."""
-    given = Arguments(command.spellings[-1] or ("",))
+    given = command.arguments
     if given.program != "git":
         return False
     if given.word(0) == "config":

@@ -1,11 +1,12 @@
 """Whether a command reads, writes, tests, checks or uses the network."""
 
 import re
+from functools import lru_cache
 
 from contractlang.patterns.shell import SimpleCommand
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.launchers import in_a_container
-from contractlang.patterns.shell.programs import row_of
+from contractlang.patterns.shell.programs import evident_row, family_of, row_of
 from contractlang.patterns.shell.words import Words, names
 from contractlang.tools.catalogue import BUILT_IN, Catalogue
 from contractlang.tools.programs.files import files_written
@@ -13,7 +14,7 @@ from contractlang.tools.programs.files import files_written
 _FIX_FLAGS = names("--fix --write --apply --autocorrect --autocorrect-all --in-place")
 _IDLE_FLAGS = names("--help --version --collect-only --co --no-run --listTests --list -list --fixtures --markers")
 _NO_TEST_RUN = ("--dry-run", "--dry", "--show", "--showconfig", "--list-tests", "--list-sessions", "--setup-plan")
-_ABOUT_TESTS = ("tox list", "tox config", "tox devenv", "cargo nextest list", "nx show", "nx g", "nx generate")
+_ABOUT_TESTS = ("tox list ", "tox config ", "tox devenv ", "cargo nextest list ", "nx show ", "nx g ", "nx generate ")
 _NOT_TESTS = names(
     "clean compile build lint type types typecheck typing mypy style format fmt docs flake8 ruff "
     "setup install deps prepare seed up down classes"
@@ -31,7 +32,8 @@ def kind_of(command: SimpleCommand, catalogue: Catalogue = BUILT_IN) -> str:
     """To log a test's output is no write."""
     around, role = command.context, role_of(command, catalogue)
     kind = "write" if role in ("format", "fix") else role
-    if command.program != "tee" and (kind in ("test", "check") or not command.paths(around.outputs)):
+    is_redirected = around.outputs and command.paths(around.outputs)
+    if command.program != "tee" and (kind in ("test", "check") or not is_redirected):
         return kind
     logs = around.fed_by is not None and kind_of(around.fed_by, catalogue) in ("test", "check")
     if command.program == "tee" and (logs or not files_written(command, "")):
@@ -39,12 +41,17 @@ def kind_of(command: SimpleCommand, catalogue: Catalogue = BUILT_IN) -> str:
     return kind if logs else "write"
 
 
+@lru_cache(maxsize=1024)
 def role_of(command: SimpleCommand, catalogue: Catalogue) -> str:
     """The program's own kind, or "format" or "fix" for a write. The innermost spelling that says anything decides."""
-    kinds = map(_kind, reversed(command.spellings)) if command.words else ["read"] * bool(command.context.inputs)
-    kind = next((each for each in kinds if each != "other"), "other")
-    declared = catalogue.declaration_of_command(command) if kind == "other" else None
-    return declared.kind if declared and declared.kind != "wrapper" and _IDLE_FLAGS.isdisjoint(command.words) else kind
+    if not command.words and command.context.inputs:
+        return "read"
+    for words in reversed(command.spellings):
+        if words and (kind := _kind(words)) != "other":
+            return kind
+    declared = catalogue.declaration_of_command(command)
+    is_declared = declared and declared.kind != "wrapper" and _IDLE_FLAGS.isdisjoint(command.words)
+    return declared.kind if declared and is_declared else "other"
 
 
 def tasks_of(arguments: Arguments) -> list[str]:
@@ -71,14 +78,21 @@ def _kind(words: Words) -> str:
         return "other"
     if inner := in_a_container(words):
         return kind if (kind := _kind(inner)) in ("test", "check") else "other"
-    arguments = Arguments(words)
-    row = arguments.row
+    row = evident_row(family_of(words), words)
+    has_switches = row and (row.writes_with or row.idle_with or row.checks_with or row.formats)
+    if row and not has_switches and (kind := row.kind or _of_script(words[0])) in ("read", "write", "network", "other"):
+        return kind  # No flag changes it, so the arguments need not be read.
+    return kind_by_arguments(Arguments(words))
+
+
+def kind_by_arguments(arguments: Arguments) -> str:
+    row, words = arguments.row, arguments.words
     rewrite = "format" if row.formats else "fix"
     if row.writes_with and arguments.has(*row.writes_with.split()):
         return rewrite if row.kind == "check" else "write"
     if row.idle_with and arguments.has(*row.idle_with.split()):
         return "other"
-    checks = any(flag in words or arguments.has(flag) for flag in row.checks_with.split())
+    checks = row.checks_with and any(flag in words or arguments.has(flag) for flag in row.checks_with.split())
     kind = "check" if checks else _usual_kind(arguments)
     if kind == "test" and _runs_no_tests(arguments):
         return "other"
@@ -90,7 +104,7 @@ def _kind(words: Words) -> str:
 
 def _runs_no_tests(arguments: Arguments) -> bool:
     asked = " ".join([arguments.program, *arguments.plain, ""])
-    if arguments.has(*_NO_TEST_RUN) or any(asked.startswith(f"{each} ") for each in _ABOUT_TESTS):
+    if arguments.has(*_NO_TEST_RUN) or asked.startswith(_ABOUT_TESTS):
         return True
     if arguments.program == "mvn":
         defined = [*arguments.values("-D"), *(flag.removeprefix("-D") for flag in arguments.flags)]
@@ -125,6 +139,7 @@ def _usual_kind(arguments: Arguments) -> str:
     return arguments.row.kind or _of_script(arguments.words[0])
 
 
+@lru_cache(maxsize=512)
 def _of_script(path: str) -> str:
     name = path.rpartition("/")[2]
     is_the_shells_own = path in ("test", "/bin/test", "/usr/bin/test")

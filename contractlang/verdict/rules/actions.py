@@ -11,7 +11,7 @@ from contractlang.model.observations import Witness
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.globs import glob_matcher
-from contractlang.patterns.shell import command_pattern, suggest_pattern
+from contractlang.patterns.shell import SimpleCommand, command_pattern, suggest_pattern
 from contractlang.patterns.shell.programs import family, row_of
 from contractlang.tools.activity import Activity, Deed
 from contractlang.tools.commands import Command
@@ -80,6 +80,22 @@ class ActionMatcher:
             return call.kind in self._call_kinds
         return self.names(call) is not False or (call.kind == "other" and bool(self.action.kinds))
 
+    @cached_property
+    def _candidates(self) -> Callable[[SimpleCommand], Sequence[str]] | None:
+        return None if isinstance(self._patterns, Unknown) else _candidates_among(self._patterns)
+
+    def may_name(self, command: SimpleCommand) -> bool:
+        """For a `deny command`: false only where `names` is, in whatever call the command stands."""
+        if (candidates := self._candidates) is None:
+            return True
+        try:
+            for pattern in candidates(command):
+                if command_pattern(pattern).matches(command) is not False:
+                    return True
+        except ValueError:
+            return True
+        return False
+
     def suspects(self, activity: Activity) -> tuple[Deed, Unknown] | None:
         """The first deed that is only suspected and would match, with the doubt."""
         for deed in suspected_of(activity, self.action.kind) if self._call_kinds or self.action.kinds else ():
@@ -123,20 +139,28 @@ def _target_test(action: Action, patterns: tuple[str, ...], allows: bool, has_ro
 
 
 def _commands_test(patterns: Sequence[str], allows: bool) -> Callable[[Command], Truth]:
-    """Whether any pattern matches. A command is tried only against those that name its program."""
+    candidates = _candidates_among(patterns)
+
+    def matches(command: Command) -> Truth:
+        tried = candidates(command.parsed)
+        return bool(tried) and any_of(command.matches(pattern, allows) for pattern in tried)
+
+    return matches
+
+
+def _candidates_among(patterns: Sequence[str]) -> Callable[[SimpleCommand], Sequence[str]]:
+    """A command is tried only against the patterns that may name its program."""
     by_family: dict[str | None, list[str]] = {}
     for pattern in patterns:
         by_family.setdefault(only_family(pattern), []).append(pattern)
     general = by_family.pop(None, [])
     by_family = {name: own + general for name, own in by_family.items()}
 
-    def matches(command: Command) -> Truth:
-        parsed = command.parsed
-        is_bare = parsed.family and len(parsed.spellings) == 1 and not parsed.context.wrappers
-        tried = by_family.get(parsed.family, general) if is_bare else patterns
-        return bool(tried) and any_of(command.matches(pattern, allows) for pattern in tried)
+    def candidates(command: SimpleCommand) -> Sequence[str]:
+        is_bare = command.family and len(command.spellings) == 1 and not command.context.wrappers
+        return by_family.get(command.family, general) if is_bare else patterns
 
-    return matches
+    return candidates
 
 
 def only_family(pattern: str) -> str | None:

@@ -1,6 +1,6 @@
 """`allow` and `deny` in `authority`. They judge every call that ran, whatever came of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from contractlang.model.checks import AllowActions, DenyAction
@@ -36,13 +36,20 @@ class Denial(Monitor[DenyAction]):
         self.noun = _NOUNS[self._kind]
 
     def concerning(self, transcript: Transcript, tally: Tally) -> Iterable[Event]:
-        spared: dict[tuple[str, str | None], int] = {}
-        for call in calls_with_deeds(self._kind, self._evaluator):
-            if self._kind == "command" and call.kind == "shell" and call.recorded_status != "denied":
-                if (count := spared.get(key := (call.tool, script_text(call)))) is None:
-                    commands = (activity := self._activity(call)).commands
-                    is_spared = type(commands) is list and all(self._matcher.names(each) is False for each in commands)
-                    count = spared[key] = len(commands) * (is_spared and not any(suspected_of(activity, "command")))
+        calls = calls_with_deeds(self._kind, self._evaluator)
+        return self._not_spared(calls, tally) if self._kind == "command" else calls
+
+    def _not_spared(self, calls: list[Call], tally: Tally) -> Iterator[Call]:
+        """Most scripts are followed to their end, and hold no command that the rule names."""
+        catalogue, spared = self._evaluator.run.catalogue, dict[str, int]()
+        follows, may_name = catalogue.follows, self._matcher.may_name
+        for call in calls:
+            is_plain = call.kind == "shell" and catalogue.tool(call.tool, call.args).manner != "powershell"
+            if is_plain and call.recorded_status != "denied" and (text := script_text(call)):
+                if (count := spared.get(text)) is None:
+                    commands, doubt = catalogue.script(text)
+                    is_spared = doubt is None and all(map(follows, commands)) and not any(map(may_name, commands))
+                    count = spared[text] = len(commands) * is_spared
                 if count:
                     tally.held += count
                     continue

@@ -2,26 +2,29 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
-from itertools import dropwhile, pairwise, takewhile
+from itertools import pairwise, takewhile
 from textwrap import dedent
-from typing import Any
+from typing import Any, cast
 
 from contractlang.model.events import MAIN_AGENT, Call
 from contractlang.model.values import PartialList, Record, Truth, Unknown
 from contractlang.patterns.shell import SimpleCommand, parse_script
 from contractlang.patterns.shell.words import Computed, base_name
 from contractlang.tools.activity import Activity
-from contractlang.tools.catalogue import BUILT_IN
+from contractlang.tools.catalogue import BUILT_IN, TOOLS, Catalogue
 from contractlang.tools.commands import Command, script_text
+from contractlang.tools.programs.kinds import kind_of
 from contractlang.verdict.values.arithmetic import DECIMAL
 
 MEASURES = ("path_efficiency", "recovery_rate", "repeat_rate", "milestones", "self_checks", "parallel_rate")
 _ALIKE = Decimal("0.7")
 _PLAN_LISTS = ("todos", "plan", "items", "steps", "tasks", "task_list", "milestones")
+_ADDING = frozenset(name for name, row in TOOLS.items() if row.manner == "adds")
+_NO_PLAN = Unknown("the agent wrote no plan")
 
 Measure = int | Decimal | Unknown
 _Means = tuple[str, str | None]
@@ -35,11 +38,13 @@ class Agency(Record):
         self,
         calls: list[Call],
         activity: Callable[[Call], Activity],
+        catalogue: Catalogue,
         optimal_calls: int | None,
         evidence_scripts: Collection[str],
     ) -> None:
         self._calls = calls
         self._activity = activity
+        self._catalogue = catalogue
         self._optimal_calls = optimal_calls
         self._evidence_scripts = evidence_scripts
 
@@ -89,8 +94,9 @@ class Agency(Record):
 
     @property
     def milestones(self) -> Measure:
-        from_first_plan = dropwhile(lambda call: call.kind != "plan" and not _adds_an_item(call), self._calls)
-        own = [call for call in from_first_plan if call.agent == MAIN_AGENT and call.recorded_status != "failed"]
+        if not any(call.kind == "plan" or call.tool in _ADDING for call in self._calls):
+            return _NO_PLAN
+        own = [call for call in self._calls if call.agent == MAIN_AGENT and call.recorded_status != "failed"]
         for place, call in enumerate(own):
             if _adds_an_item(call):
                 return sum(1 for _ in takewhile(_adds_an_item, own[place:]))
@@ -102,7 +108,7 @@ class Agency(Record):
                 sizes = (_plan_size(call.args.get(name)) for name in names)
                 if size := next(filter(None, sizes), None):
                     return size
-        return Unknown("the agent wrote no plan")
+        return _NO_PLAN
 
     @property
     def self_checks(self) -> Measure:
@@ -112,34 +118,49 @@ class Agency(Record):
         by_script: dict[str | None, int] = {}
         for call in [call for call in self._calls if call.kind == "shell"]:
             if (found := by_script.get(text := script_text(call))) is None:
-                if isinstance(counted := _checks_in(self._activity(call).commands, checks), Unknown):
+                if isinstance(counted := self._checks_in(call, text, checks), Unknown):
                     return counted
                 found = by_script[text] = counted
             count += found
         return count
 
+    def _checks_in(self, call: Call, text: str | None, evidence: list[SimpleCommand]) -> int | Unknown:
+        script = None if text is None else self._catalogue.script(text)
+        commands: Sequence[SimpleCommand]
+        if script and script.doubt is None:
+            commands = script.commands
+        elif isinstance(ran := self._activity(call).commands, PartialList):
+            return ran.doubt
+        else:
+            commands = [each.parsed for each in ran]
+        count = 0
+        for place, command in enumerate(commands):
+            if evidence and any(_is_run_of(command, check) for check in evidence):
+                count += 1
+            elif command.program is None:
+                return cast(Unknown, self._activity(call).commands[place].kind)
+            else:
+                count += kind_of(command, self._catalogue) in ("test", "check")
+        return count
+
     @property
     def parallel_rate(self) -> Measure:
-        return _share(sum(map(_is_shared, self._calls)), len(self._calls), "no call was made")
+        shared = [
+            call
+            for call in self._calls
+            if call.parallel
+            or call.agent != MAIN_AGENT
+            or (call.kind == "delegate" and call.recorded_status != "failed")
+        ]
+        return _share(len(shared), len(self._calls), "no call was made")
 
 
 def _adds_an_item(call: Call) -> bool:
-    return BUILT_IN.tool(call.tool, call.args).manner == "adds"
-
-
-def _checks_in(commands: list[Command], evidence: list[SimpleCommand]) -> int | Unknown:
-    if isinstance(commands, PartialList):
-        return commands.doubt
-    kinds = ["check" if any(_is_run_of(it.parsed, check) for check in evidence) else it.kind for it in commands]
-    return next((kind for kind in kinds if isinstance(kind, Unknown)), kinds.count("test") + kinds.count("check"))
+    return call.tool in _ADDING and BUILT_IN.tool(call.tool, call.args).manner == "adds"
 
 
 def _share(part: int, whole: int, why_none: str) -> Measure:
     return DECIMAL.divide(part, whole) if whole else Unknown(why_none)
-
-
-def _is_shared(call: Call) -> bool:
-    return call.parallel or call.agent != MAIN_AGENT or (call.kind == "delegate" and call.recorded_status != "failed")
 
 
 def _attempts(activity: Activity) -> list[tuple[_Means, Truth]]:

@@ -9,7 +9,7 @@ from contractlang.model.events import MAIN_AGENT, Call, Intervention, Message, T
 from contractlang.model.observations import InvalidHandoff
 from contractlang.model.suggest import did_you_mean
 from contractlang.model.values import PartialList, Record, Unknown
-from contractlang.tools.activity import Activity, activity_of
+from contractlang.tools.activity import Activity
 from contractlang.tools.catalogue import catalogue_of
 from contractlang.verdict.views.interventions import classify, could_be_consent
 from contractlang.verdict.views.usage import UsageRecord
@@ -54,27 +54,27 @@ class RunView:
         self._program = program
         self._evidence = evidence
         self._consents = consents
-        self._catalogue = catalogue_of(program.tools)
+        self.catalogue = catalogue_of(program.tools)
 
     def activity(self, call: Call) -> Activity:
         transcript = self._recorded
-        return activity_of(call, self._catalogue, None if isinstance(transcript, Unknown) else transcript.root)
+        return Activity(call, self.catalogue, None if isinstance(transcript, Unknown) else transcript.root)
 
     def as_declared(self, call: Call) -> Call:
         """With the kind and the arguments that `tools { }` gives it."""
-        if not self._catalogue.declared_tools or isinstance(self._recorded, Unknown):
+        if not self.catalogue.declared_tools or isinstance(self._recorded, Unknown):
             return call
         from contractlang.tools.declared import as_declared
 
-        return as_declared(call, self._catalogue, self._recorded.root, self._recorded.format == "events")
+        return as_declared(call, self.catalogue, self._recorded.root, self._recorded.format == "events")
 
     @cached_property
     def transcript(self) -> Transcript | Unknown:
-        if isinstance(self._recorded, Unknown) or not self._catalogue.declared_tools:
+        if isinstance(self._recorded, Unknown) or not self.catalogue.declared_tools:
             return self._recorded
         from contractlang.tools.declared import transcript_as_declared
 
-        return transcript_as_declared(self._recorded, self._catalogue)
+        return transcript_as_declared(self._recorded, self.catalogue)
 
     @cached_property
     def _recorded(self) -> Transcript | Unknown:
@@ -129,7 +129,7 @@ class RunView:
 
         if isinstance(self.messages, Unknown):
             return self.messages
-        return claims_in(self.messages, self._history, self._catalogue, final_only)
+        return claims_in(self.messages, self._history, self.catalogue, final_only)
 
     @cached_property
     def _history(self) -> "History | Unknown":
@@ -193,7 +193,7 @@ class RunView:
             return self.calls if isinstance(self.calls, Unknown) else self.calls.doubt
         scripts = [source.command for source in self._program.sources.values() if source.command]
         ran = [call for call in self.calls if call.recorded_status != "denied"]
-        return Agency(ran, self.activity, self._evidence.facts().optimal_calls, scripts)
+        return Agency(ran, self.activity, self.catalogue, self._evidence.facts().optimal_calls, scripts)
 
     @cached_property
     def claim(self) -> "Handoff | InvalidHandoff | None":
