@@ -3,13 +3,16 @@
 import os
 import re
 import shlex
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from scripts.write_reference import pages
 from tests.helpers import ROOT, cli, write
+from tests.walkthrough import follow, has_excerpt, page_blocks
 
 README = ROOT / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").rglob("*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
@@ -57,9 +60,36 @@ def test_links_lead_somewhere(page):
     assert dead == []
 
 
-def test_the_readme_lists_every_page():
-    readme = README.read_text()
-    assert [page.name for page in (ROOT / "docs").rglob("*.md") if str(page.relative_to(ROOT)) not in readme] == []
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    names = [str(page.relative_to(index.parent)) for page in index.parent.rglob("*.md") if page != index]
+    assert [name for name in names if f"]({name})" not in index.read_text()] == []
+
+
+def test_a_newcomer_can_follow_getting_started(tmp_path, monkeypatch):
+    follow(page_blocks("getting-started.md"), tmp_path, monkeypatch)
+
+
+def test_the_data_guide_shows_its_real_report(tmp_path, monkeypatch):
+    page = ROOT / "docs/guides/data.md"
+    monkeypatch.chdir(write(tmp_path, {"job.contract": blocks(page, "contract")[0]}))
+    monkeypatch.setenv("DATABASE_URL", "shop.db")
+    with closing(sqlite3.connect("shop.db")) as shop:
+        shop.executescript("""
+            create table customers (id integer primary key, plan text);
+            create table audit (note text);
+            create table sessions (token text);
+            insert into customers values (1, 'trial'), (2, 'pro');
+        """)
+        assert cli("start", "job.contract").code == 0
+        shop.executescript(re.search(r"`(update .*?)`", page.read_text())[1])
+    assert has_excerpt(out := cli("done").out, blocks(page, "text")[0]), out
+
+
+def test_a_refusal_matches_no_example_of_by_reply():
+    patterns = [each for page in PAGES for each in re.findall(r"by reply /(.*?)/", page.read_text())]
+    assert patterns
+    assert [each for each in patterns if re.search(each, "No, I did not say yes", re.IGNORECASE)] == []
 
 
 def shows(excerpt, out):

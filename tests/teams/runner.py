@@ -1,8 +1,6 @@
-"""Running action.yml's steps as GitHub would, and docs/guides/teams.md as a reader would."""
+"""Running action.yml's steps as GitHub would."""
 
-import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,10 +9,9 @@ from typing import NamedTuple
 from ruamel.yaml import YAML
 
 from tests.helpers import ROOT, write
+from tests.walkthrough import bash
 
 ACTION = YAML(typ="safe").load(ROOT / "action.yml")
-PAGE = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/guides/teams.md").read_text(), re.MULTILINE | re.DOTALL)
-GIT_SETTINGS = {".gitconfig": "[user]\nname = t\nemail = t@example.com\n"}
 
 
 class Job(NamedTuple):
@@ -58,18 +55,6 @@ def in_a_shell(step, environment):
         write(python.parent, {"python": f'#!/bin/sh\nexec "{sys.executable}" "$@"\n'})
         python.chmod(0o755)
     return bash(step["run"], environment)
-
-
-def bash(script, environment=None):
-    command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script]
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    done = subprocess.run(command, env=os.environ | (environment or {}), **streams)
-    return done.returncode, done.stdout
-
-
-def page_files():
-    """The YAML blocks that open with their file's name."""
-    return {text.split()[1]: text for language, text in PAGE if language == "yaml" and text.startswith("# ")}
 
 
 def check_out_pull_request(origin, branch, folder, depth=1):

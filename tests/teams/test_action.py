@@ -12,7 +12,8 @@ import pytest
 
 from scripts import pull_request_gate
 from tests.helpers import shell, write
-from tests.teams.runner import ACTION, GIT_SETTINGS, check_out_pull_request, run_action
+from tests.teams.runner import ACTION, check_out_pull_request, run_action
+from tests.walkthrough import GIT_SETTINGS
 from tests.workspaces import sh
 
 JOB = """\

@@ -9,9 +9,11 @@ import pytest
 from ruamel.yaml import YAML
 
 from tests.helpers import ROOT, write
-from tests.teams.runner import ACTION, GIT_SETTINGS, bash, check_out_pull_request, page_files, run_action
+from tests.teams.runner import ACTION, check_out_pull_request, run_action
+from tests.walkthrough import GIT_SETTINGS, bash, named_files, page_blocks
 from tests.workspaces import FIX, enter, sh
 
+PAGE_FILES = named_files(page_blocks("guides/teams.md"))
 WORKFLOW = ".github/workflows/contracts.yml"
 UNTIDY = 'contract  c unit "x" accept {require   exists("x")}\n'
 
@@ -32,7 +34,7 @@ def source(tmp_path):
 
 def test_pre_commit_formats_and_lints(source, tmp_path, monkeypatch):
     commit = sh(f"git -C '{source}' rev-parse HEAD").strip()
-    config = page_files()[".pre-commit-config.yaml"].replace("https://github.com/OWNER/contractlang", str(source))
+    config = PAGE_FILES[".pre-commit-config.yaml"].replace("https://github.com/OWNER/contractlang", str(source))
     root = enter(tmp_path, monkeypatch, files={".pre-commit-config.yaml": config.replace("COMMIT", commit)})
     sh("pre-commit install")
 
@@ -47,7 +49,7 @@ def test_pre_commit_formats_and_lints(source, tmp_path, monkeypatch):
 
 
 def test_actionlint_accepts_the_pages_workflow(tmp_path, monkeypatch):
-    workflow = page_files()[WORKFLOW].replace("- uses: OWNER/contractlang@COMMIT", "- id: gate\n        uses: ./action")
+    workflow = PAGE_FILES[WORKFLOW].replace("- uses: OWNER/contractlang@COMMIT", "- id: gate\n        uses: ./action")
     workflow += "".join(f"      - run: echo '${{{{ steps.gate.outputs.{name} }}}}'\n" for name in ACTION["outputs"])
     root = enter(
         tmp_path, monkeypatch, files={WORKFLOW: workflow, "action/action.yml": (ROOT / "action.yml").read_text()}
