@@ -83,6 +83,7 @@ def _items(module: Module, cursor: Cursor) -> list[Suggestion]:
 def _keywords(cursor: Cursor, expected: frozenset[str], may_start_anew: bool) -> list[Suggestion]:
     words = {spellings()[terminal] for terminal in expected if spellings().get(terminal, "").isalpha()}
     rules = vocabulary.rules_of(cursor.place)
+    words -= _out_of_place([piece.text for piece in cursor.pieces], cursor.place)
     if may_start_anew:
         words -= {label.split()[0] for label in rules}
     found = from_forms({word: form for word, form in vocabulary.QUANTIFIERS.items() if word in words})
@@ -100,3 +101,13 @@ def _keywords(cursor: Cursor, expected: frozenset[str], may_start_anew: bool) ->
             words.discard(rest.split()[0])
     docs = {phrase: doc for phrase, doc in vocabulary.KEYWORDS.items() if phrase.split()[0] in words}
     return found + from_docs(docs, "keyword")
+
+
+def _out_of_place(written: list[str], place: str) -> set[str]:
+    """The words that the grammar takes after the start of an entry, but the checker does not."""
+    if place == "effects" and written[:1] == ["ignore"]:
+        return {*vocabulary.QUANTIFIERS, "not"}
+    if place == "evidence" and (kind := next((kind for kind in EVIDENCE_KINDS if [kind] == written[2:3]), None)):
+        options = {option for traits in EVIDENCE_KINDS.values() for option in traits.options}
+        return options - (set(EVIDENCE_KINDS[kind].options) - set(written[3:]))
+    return set()

@@ -21,6 +21,7 @@ _MOST_FIELDS = 30
 class Hover(NamedTuple):
     span: Span
     markdown: str
+    has_value: bool = False
 
 
 class Signature(NamedTuple):
@@ -46,7 +47,7 @@ def _half_typed(module: Module, offset: int) -> Hover | None:
     is_a_call = [piece.text for piece in after] == ["("]
     draft = draft_of(module, cursor.lead, rest, after[0].span.start if is_a_call else 0)
     found = draft and _in_tree(draft.module, len(cursor.lead))
-    return Hover(Span(start, start + word.span.end), found.markdown) if found else None
+    return found._replace(span=Span(start, start + word.span.end)) if found else None
 
 
 def _in_tree(module: Module, offset: int) -> Hover | None:
@@ -54,7 +55,8 @@ def _in_tree(module: Module, offset: int) -> Hover | None:
     if len(path) == 1:
         return None
     if symbol := module.bindings.get(path[-1]):
-        return Hover(path[-1].span, _symbol(module, symbol, last_value(module, symbol, path)))
+        value = last_value(module, symbol, path)
+        return Hover(path[-1].span, _symbol(module, symbol, value), value is not None)
     if meaning := _named(module, path[-2], path[-1]):
         return Hover(path[-1].span, meaning)
     is_keyword = not isinstance(path[-1], tree.Word | tree.Name | tree.Literal) or any(
@@ -71,6 +73,8 @@ def _in_tree(module: Module, offset: int) -> Hover | None:
 
 
 def _named(module: Module, parent: tree.Syntax, node: tree.Syntax) -> str | None:
+    if isinstance(node, tree.Literal):
+        return vocabulary.CONSTANT_DOCS.get(module.file.excerpt(node.span))
     if not isinstance(node, tree.Word | tree.Name):
         return None
     if isinstance(node, tree.Name):
@@ -93,7 +97,9 @@ def _named(module: Module, parent: tree.Syntax, node: tree.Syntax) -> str | None
                 code_block(module.file.excerpt(parent.span)), comment_before(module.file, node.span.start)
             )
         case tree.Target(table=table):
-            return f"A column of `{module.file.excerpt(table.span)}`."
+            is_nested = "." in node.text and module.file.text[node.span.start] != '"'
+            what = "A key within the JSON of a column" if is_nested else "A column"
+            return as_prose(f"{what} of `{module.file.excerpt(table.span)}`.")
         case tree.Option(keyword=tree.Word(text="key")) if node is not parent.keyword:
             return "A column that identifies a row."
         case tree.ToolDecl() if node not in parent.names:

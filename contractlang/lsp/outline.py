@@ -23,7 +23,7 @@ _WORD_KINDS: dict[type[tree.Syntax], tuple[str, str | None]] = {
     tree.Header: ("namespace", "declaration"),
     tree.Member: ("property", None),
     tree.FieldDecl: ("property", "declaration"),
-    tree.RowRule: ("property", None),
+    tree.Target: ("property", None),
     tree.Option: ("property", None),
     tree.Apply: ("function", "defaultLibrary"),
     tree.NamedType: ("type", "defaultLibrary"),
@@ -130,4 +130,16 @@ def _names(module: Module) -> Iterator[Token]:
                     yield Token(node.span, "variable", "defaultLibrary" if node.text in builtins.NAMES else None)
             elif isinstance(node, tree.Word) and type(parent) in _WORD_KINDS:
                 is_keyword = node is getattr(parent, "keyword", None)
-                yield Token(node.span, "keyword") if is_keyword else Token(node.span, *_WORD_KINDS[type(parent)])
+                is_argument = isinstance(parent, tree.ToolDecl) and node is parent.argument
+                kind = (
+                    ("keyword", None)
+                    if is_keyword
+                    else ("property", None)
+                    if is_argument
+                    else _WORD_KINDS[type(parent)]
+                )
+                # A column and the keys of its JSON are one word of the tree.
+                spans = (
+                    [piece.span for piece in scan(module.file.text, *node.span)] if "." in node.text else [node.span]
+                )
+                yield from (Token(span, *kind) for span in spans)

@@ -7,6 +7,7 @@ from itertools import count
 
 from contractlang.analysis.module import Module
 from contractlang.lsp.cursor import Cursor, locate
+from contractlang.lsp.meanings import code_block, paragraphs
 from contractlang.lsp.recipes import Recipe, recipes
 from contractlang.lsp.suggestions import Suggestion, as_snippet
 from contractlang.lsp.workspace import Edit
@@ -41,7 +42,7 @@ def suggest_recipes(module: Module, offset: int) -> list[Suggestion]:
     for recipe in fitting:
         if parts := _missing_parts(module, recipe, labels):
             here, elsewhere = _place(module, parts, cursor.place, span)
-            doc = f"{recipe.note}\n\n```contract\n{recipe.text.strip()}\n```".lstrip()
+            doc = paragraphs(recipe.note, code_block(recipe.text.strip()))
             # An editor goes on filtering by all that was typed, so the finished words come first.
             found_by = re.sub(r"\w*$", "", typed["words"]) + _words_from(recipe, "".join(words[-1:]))
             snippet = _with_blanks(here, recipe)

@@ -84,11 +84,11 @@ def _hover(session: Session, module: Module, messages: Messages, params: lsp.Hov
     offset = messages.offset(params.position)
     meaning = hover(module, offset)
     mark = next((mark for mark in session.marks(messages.uri) if mark.span.start <= offset < mark.span.end), None)
+    if meaning and (meaning.has_value or not mark):
+        return messages.hover(meaning.span, meaning.markdown)
     if mark and meaning:
         return messages.hover(meaning.span, paragraphs(mark.markdown(), "---", meaning.markdown))
-    if mark:
-        return messages.hover(mark.span, mark.markdown())
-    return messages.hover(*meaning) if meaning else None
+    return messages.hover(mark.span, mark.markdown()) if mark else None
 
 
 @_answers(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, lsp.SignatureHelpOptions(trigger_characters=["(", ","]))

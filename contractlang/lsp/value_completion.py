@@ -27,7 +27,9 @@ def suggest_values(module: Module, cursor: Cursor, hole: Hole) -> list[Suggestio
     if isinstance(node, tree.Word):
         return _words(module, cursor, hole, parent, node)
     if isinstance(parent, tree.Target) and node is parent.table:
-        return [Suggestion(each.name, "variable", str(each.type), symbol_doc(each)) for each in declared_tables(module)]
+        alters = any(isinstance(rule, tree.RowRule) and rule.operation == "alter" for rule in hole.path)
+        tables = (each for each in declared_tables(module) if not alters or (each.type and each.type.is_database))
+        return [Suggestion(each.name, "variable", str(each.type), symbol_doc(each)) for each in tables]
     if isinstance(parent, tree.SourceDecl) and cursor.in_text:
         return _files(module, cursor, str(workspace_root(module.file.path)), "")
     if not isinstance(node, tree.Name | tree.Literal):
@@ -52,6 +54,10 @@ def _takes_globs(node: tree.Syntax) -> bool:
 
 def _words(module: Module, cursor: Cursor, hole: Hole, parent: tree.Syntax, word: tree.Word) -> list[Suggestion]:
     match parent:
+        case tree.Member(owner=tree.Name(text="row")) if len(targets := _targets(hole)) > 1:
+            first, *others = (fields_of(module, hole.module.types.get(each.table, ERROR).item_type) for each in targets)
+            shared = [name for name in first if _is_name(name) and all(name in other for other in others)]
+            return [Suggestion(name, "field", doc="A column that all these tables have.") for name in shared]
         case tree.Member(owner=owner):
             return _fields(module, cursor, hole.module.types.get(owner, ERROR))
         case tree.Apply():
@@ -75,9 +81,27 @@ def _words(module: Module, cursor: Cursor, hole: Hole, parent: tree.Syntax, word
         case tree.Target(table=table):
             row = hole.module.types.get(table, ERROR).item_type
             return [_column(cursor, name) for name in fields_of(module, row)]
-        case tree.Option(keyword=tree.Word(text="key")) if isinstance(source := hole.path[-3], tree.SourceDecl):
-            return [_column(cursor, name) for name in columns_of(hole.module, source, module.file.path)]
+        case tree.Option(keyword=keyword) if isinstance(source := hole.path[-3], tree.SourceDecl):
+            return _option_values(module, cursor, hole, source, keyword.text)
     return []
+
+
+def _option_values(
+    module: Module, cursor: Cursor, hole: Hole, source: tree.SourceDecl, option: str
+) -> list[Suggestion]:
+    match option:
+        case "key":
+            return [_column(cursor, name) for name in columns_of(hole.module, source, module.file.path)]
+        case "encoding":
+            return [_text(cursor, name, "value")._replace(doc=doc) for name, doc in vocabulary.ENCODING_DOCS.items()]
+        case "hidden":
+            nearby = _files(module, cursor, str(workspace_root(module.file.path)), "", "../")
+            return [found for found in nearby if found.kind == "folder"]
+    return []
+
+
+def _targets(hole: Hole) -> list[tree.Target]:
+    return next((rule.targets for rule in hole.path if isinstance(rule, tree.RowRule)), [])
 
 
 def fields_of(module: Module, owner: Type) -> dict[str, Field]:

@@ -230,6 +230,17 @@ TYPE_DOCS = {
     "url": "A web address.",
     "any": "Any value.",
 }
+ENCODING_DOCS = {
+    "windows-1252": "Western European text, as Excel saves CSV on Windows. It covers Latin-1.",
+    "windows-1250": "Central European text.",
+    "windows-1251": "Cyrillic text.",
+    "macintosh": "Western European text from older Mac programs.",
+    "shift_jis": "Japanese text.",
+    "gb18030": "Simplified Chinese text. It covers GBK.",
+    "big5": "Traditional Chinese text.",
+    "euc-kr": "Korean text.",
+    "utf-16le": "UTF-16 without a byte-order mark.",
+}
 LEVEL_DOCS = {
     "low": "Needs a `unit`, and a `require` in `outcome` or `accept`.",
     "medium": "Also needs `evidence`, `effects` and `handoff required`.",

@@ -98,6 +98,7 @@ def test_answers_within_the_agents_reach_are_not_believed(check, model, tmp_path
         call("edit", path=f"../run/{ANSWERS_FILE}"),
         shell(f"cp mine ../run/{ANSWERS_FILE}"),
         shell("contract check job.contract --review /tmp/mine.yaml"),
+        shell("contract eval job.contract 'judge(careful)' --review /tmp/mine.yaml"),
     ):
         report = check(clause=clause, events=[first, *TALK])
         assert report.verdict == "undecided"
