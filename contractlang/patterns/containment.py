@@ -7,6 +7,7 @@ from contractlang.patterns.globs import expand_braces, glob_matcher, has_wildcar
 from contractlang.patterns.shell import command_pattern
 
 _FOLDERS = "**/"
+_PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 _PIECE = r"(?s)(?<![^/])\*\*/|\*+|\[[!^]?\]?[^\]/]*\]|\\.|."
 
 
@@ -36,6 +37,28 @@ def _command_covers(outer: str, inner: str) -> bool:
         return False
 
 
+def ending_like(path: str, globs: tuple[str, ...]) -> tuple[str, ...]:
+    """Leaves out the globs that can share no file with this wildcard: all of `*.{pem,key}`, for `src/*.go`."""
+    return _with_end(_plain_end(path), globs)
+
+
+@lru_cache(maxsize=1024)
+def _with_end(end: str, globs: tuple[str, ...]) -> tuple[str, ...]:
+    def may_fit(glob: str) -> bool:
+        return any(end.endswith(own) or own.endswith(end) for own in _plain_ends(glob))
+
+    return tuple(filter(may_fit, globs))
+
+
+@lru_cache(maxsize=256)
+def _plain_ends(glob: str) -> list[str]:
+    return list(map(_plain_end, expand_braces(glob)))
+
+
+def _plain_end(glob: str) -> str:
+    return glob[len(glob.rstrip(_PLAIN)) :]
+
+
 def glob_covers(outer: str, inner: str) -> bool:
     if not has_wildcard(inner) and not inner.endswith("/") and "\\" not in inner:
         return glob_matcher(outer)(inner.removeprefix("./"))
@@ -47,6 +70,7 @@ def _choices(glob: str) -> list[list[str]]:
     return [_pieces(choice) for choice in expand_braces(glob)]
 
 
+@lru_cache(maxsize=256)
 def _pieces(glob: str) -> list[str]:
     glob = glob.removeprefix("./")
     pieces = re.findall(_PIECE, glob + "**" * glob.endswith("/"))

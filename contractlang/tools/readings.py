@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from contractlang.model.tool_rows import Declaration
 from contractlang.patterns.shell import SimpleCommand
-from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.words import names
 from contractlang.tools.calls import is_argv
 from contractlang.tools.catalogue import words_of
@@ -94,7 +93,7 @@ def of_program(command: SimpleCommand) -> Iterator[Reading]:
 
 def of_inline_script(command: SimpleCommand) -> Iterator[Reading]:
     """The paths that stand literally in it, and what it plainly starts or fetches."""
-    given = Arguments(command.spellings[-1])
+    given = command.arguments
     if given.row.inline == "*":
         yield from of_powershell(" ".join(given.words[1:]))
         return

@@ -7,7 +7,6 @@ from contractlang.model.values import Unknown
 from contractlang.patterns.globs import glob_matcher
 from contractlang.patterns.paths import is_outside, workspace_path
 from contractlang.patterns.shell import ShellGlob
-from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.words import names
 from contractlang.tools.activity import Activity, Deed
 from contractlang.tools.commands import Command
@@ -61,7 +60,7 @@ def _feeds_a_word(command: Command, commands: list[Command]) -> bool:
 
 
 def _prints_lines(command: Command) -> bool:
-    given = Arguments(command.parsed.spellings[-1] or ("",))
+    given = command.parsed.arguments
     return given.row.prints == "search" and not given.has("-c", "--count", "-q", *given.row.names_with.split())
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from contractlang.model.values import Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.paths import workspace_path
-from contractlang.patterns.shell.programs import family_of, row_of
+from contractlang.patterns.shell.programs import row_of
 from contractlang.tools import readings
 from contractlang.tools.activity import Activity, Deed
 from contractlang.tools.commands import Command, Write, script_text
@@ -46,7 +46,7 @@ def _readings(activity: Activity, evident_only: bool, depth: int) -> Iterator[tu
     elif catalogue.tool(call.tool, call.args).manner == "powershell" and not depth:
         found.append((readings.of_powershell(script_text(call) or ""), None, "it is a PowerShell script"))
     for command in activity.commands:
-        program = family_of(command.parsed.spellings[-1] or ("",))
+        program = command.parsed.innermost
         if row_of(program).inline:
             found.append((readings.of_inline_script(command.parsed), command, f"`{program}` was given a script"))
         elif not catalogue.knows(command.parsed):

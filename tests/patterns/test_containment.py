@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from contractlang.patterns.containment import glob_covers, pattern_covers
+from contractlang.patterns.containment import ending_like, glob_covers, pattern_covers
 from contractlang.patterns.globs import glob_matcher
 from contractlang.patterns.shell import command_pattern, parse_script
 
@@ -65,3 +65,14 @@ def test_a_command_pattern_that_covers_another_is_no_less_sure_of_any_command():
         if narrow and not wide
     ]
     assert wrong == []
+
+
+def test_a_glob_that_ends_otherwise_shares_no_path():
+    rng = random.Random(1)
+    pieces = ["a", "a", "b", "b", "/", "*", "**", "**/", "?", "[ab]", "[a", "{a,b/}", "./", "\\a", "\\"]
+    paths = ["".join(letters) for length in range(6) for letters in product("ab/", repeat=length)] + ["[ab]", "[a"]
+    globs = tuple(sorted({"".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(200)}))
+    matched = {glob: set(filter(glob_matcher(glob), paths)) for glob in globs}
+    apart = [(one, other) for one in globs for other in {*globs} - {*ending_like(one, globs)}]
+    assert len(apart) > len(globs)
+    assert [(one, other) for one, other in apart if matched[one] & matched[other] or glob_covers(other, one)] == []

@@ -135,10 +135,10 @@ def count_in(counts: Any, *keys: str) -> int:
     """The sum of the whole numbers under these keys. Skipping an odd one could let a budget pass, so it raises."""
     total = 0
     for key in keys if counts else ():
-        count = counts.get(key) or 0
-        if type(count) not in (int, Decimal) or not 0 <= count < 10**18 or count % 1:
-            raise ValueError(f"`{key}` is not a count")
-        total += int(count)
+        if count := counts.get(key):
+            if type(count) not in (int, Decimal) or not 0 <= count < 10**18 or count % 1:
+                raise ValueError(f"`{key}` is not a count")
+            total += int(count)
     return total
 
 

@@ -26,7 +26,7 @@ _ADDS_OR_REMOVES = ("add", "remove", "rm", "uninstall", "install", "i", "get")
 
 def changes_code(command: Command, role: str, text: str) -> Truth:
     """`text` is the plain output of its call."""
-    given = Arguments(command.parsed.spellings[-1] or ("",))
+    given = command.parsed.arguments
     if _is_one_of(rows.MAY_REWRITE, given):
         return Unknown(f"{command.where()} may have changed the dependencies", "a test run after it")
     if role == "fix" or (_is_one_of(rows.REWRITES, given) and command.ok is not False):
@@ -57,7 +57,7 @@ def _is_one_of(commands: tuple[str, ...], given: Arguments) -> bool:
 
 def paths_restored(command: Command) -> list[str]:
     """By `git checkout` or `git restore`, also to settle a conflict."""
-    given = Arguments(command.parsed.spellings[-1])
+    given = command.parsed.arguments
     return given.plain[1:] if given.has("--ours", "--theirs") else list(filter(None, discarded(command.parsed)))
 
 

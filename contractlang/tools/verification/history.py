@@ -114,7 +114,7 @@ class History:
             self.runs.append(run)
 
     def _command(self, moment: Moment, command: Command, role: str, text: str) -> None:
-        given = Arguments(command.parsed.spellings[-1] or ("",))
+        given = command.parsed.arguments
         changed: Truth = False
         if isinstance(program := command.program, Unknown):
             self.unread.append((moment, program))

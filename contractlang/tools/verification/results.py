@@ -156,7 +156,7 @@ def _may_run_tests(command: Command) -> bool:
     """A git hook, a task, a script or a container may, and only a runner's summary shows it."""
     if not command.parsed.needs_allow:
         return False
-    given = Arguments(command.parsed.spellings[-1])
+    given = command.parsed.arguments
     if given.program == "git":
         return given.word(0) in ("commit", "push")
     if given.program in ("docker", "docker-compose", "podman"):
@@ -177,7 +177,7 @@ def _is_ad_hoc(command: Command, written: dict[str, str]) -> bool:
 
 def script_run_by(command: Command) -> str:
     """The file that a command runs, from the workspace root, or else its program."""
-    given = Arguments(command.parsed.spellings[-1] or ("",))
+    given = command.parsed.arguments
     is_interpreter = given.row.kind == "interpreter" or (given.program == "bun" and _SCRIPT.search(given.word(0)))
     word = given.word(0) if is_interpreter else given.words[0]
     return place_of(command, word) or word

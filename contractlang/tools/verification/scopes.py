@@ -112,7 +112,7 @@ def scope_of(command: Command, folder: str, language: str) -> Scope:
 def invocation_of(command: Command) -> Arguments:
     """The innermost command, also in a container."""
     words = command.parsed.spellings[-1] or ("",)
-    return Arguments(in_a_container(words) or words)
+    return Arguments(inner) if (inner := in_a_container(words)) else command.parsed.arguments
 
 
 def runner_of(given: Arguments) -> Runner:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from contractlang.patterns.regexes import RegexError, compile_regex
 from contractlang.patterns.shell import SimpleCommand
-from contractlang.patterns.shell.arguments import Arguments
 from contractlang.tools.verification.rows import PREFIX, SUMMARIES, Summary
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -56,7 +55,7 @@ def may_hide_failure(stage: SimpleCommand, told: Told, lines: int, in_parts: boo
 
     With `in_parts`, the end of the output does not tell of an earlier failure.
     """
-    given, alarm = Arguments(stage.spellings[-1] or ("",)), told.row.alarm
+    given, alarm = stage.arguments, told.row.alarm
     if given.program in ("head", "tail"):
         limit = next(iter(re.findall(r"\d+", " ".join(stage.args))), "10")
         return bool(alarm if given.program == "head" else in_parts) and (lines >= int(limit[:9]) or given.has("-c"))

@@ -1,10 +1,11 @@
 """Whether the globs of a rule name a path, a shell's wildcard or a search."""
 
 import unicodedata
+from functools import lru_cache
 from itertools import takewhile
 
 from contractlang.model.values import Truth, Unknown
-from contractlang.patterns.containment import glob_covers, shell_glob_may_match
+from contractlang.patterns.containment import ending_like, glob_covers, shell_glob_may_match
 from contractlang.patterns.globs import escape_glob, expand_braces, folder_meant, glob_matcher
 from contractlang.patterns.paths import is_outside, possible_places
 from contractlang.patterns.shell import ShellGlob
@@ -38,6 +39,7 @@ def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: boo
     if allows and is_outside(path):
         globs = tuple(filter(is_outside, globs))
     if isinstance(path, ShellGlob):
+        globs = ending_like(path, globs)
         if any(glob_covers(glob, path) for glob in globs):
             return True
         could_match = allows or any(shell_glob_may_match(path, glob) for glob in globs)
@@ -73,9 +75,13 @@ def _is_end_denied(path: PartlyKnown, globs: tuple[str, ...]) -> Truth:
     ends = [end for end in path.ends if end != ANY_FOLDER]
     if any(_covers(globs, f"**/{end}", False) for end in ends) or any(_spells(f"**/{each}", globs) for each in filters):
         return True
-    choices = [choice for glob in globs for choice in expand_braces(glob)]
     aimed = [name.strip("*") or name for name in filters]
-    return path if any(_may_end_in(end, choice) for end in (*path.ends, *aimed) for choice in choices) else False
+    return path if any(_may_any_end_in(end, globs) for end in (*path.ends, *aimed)) else False
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _may_any_end_in(end: str, globs: tuple[str, ...]) -> bool:
+    return any(_may_end_in(end, choice) for glob in globs for choice in expand_braces(glob))
 
 
 def _may_end_in(end: str, glob: str) -> bool:
