@@ -38,43 +38,37 @@ def make_call(
     `cwd` is the agent's folder, absolute or from `root`. `args` is not changed. The status is "ok" and the
     output unknown until the caller sets them. A shell call whose script cannot be read has no `command`.
     """
-    call = _plain_call(step, tool, args, root, cwd, kind)
+    row = BUILT_IN.tool(tool, args)
+    call = Call(step, tool, kind := kind or row.kind, args, "ok", UNKNOWN_OUTPUT)
+    if isinstance(args, Unknown):
+        return call
+    if kind in ("read", "edit", "search"):
+        path = args.get("path")
+        if type(path) is str and path and "paths" not in args:
+            paths = [workspace_path(path, root, cwd)]
+        else:
+            paths = _resolved(_named_files(kind, args), root, cwd)
+            call.cwd = folder_of_call(cwd, root) if cwd and kind == "search" and not paths else None
+        call.paths = paths
+        if len(paths) == 1 and paths[0] != path:
+            call.args = {**args, "path": paths[0]}
+    elif kind == "shell":
+        _add_script(call, row.manner, args, root, cwd)
+    elif kind == "web":
+        call.args = _with_url(args)
     call.args = composed(call.args)  # Its `paths` stay as the disk spells them.
     return call
 
 
-def _plain_call(
-    step: int, tool: str, args: dict[str, Any] | Unknown, root: str | None, cwd: str | None, kind: CallKind | None
-) -> Call:
-    row = BUILT_IN.tool(tool, args)
-    kind = kind or row.kind
-    if isinstance(args, Unknown):
-        return Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT)
-    if kind in ("read", "edit", "search"):
-        path = args.get("path")
-        if type(path) is str and path and "paths" not in args:
-            if (placed := workspace_path(path, root, cwd)) is path:
-                return Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT, [path])
-            paths = [placed]
-        else:
-            paths = _resolved(_named_files(kind, args), root, cwd)
-        if len(paths) == 1 and paths[0] != path:
-            args = {**args, "path": paths[0]}
-        folder = folder_of_call(cwd, root) if cwd and kind == "search" and not paths else None
-        return Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT, paths, cwd=folder)
-    if kind == "shell":
-        return _shell_call(Call(step, tool, kind, args, "ok", UNKNOWN_OUTPUT), row.manner, args, root, cwd)
-    return Call(step, tool, kind, _with_url(args) if kind == "web" else args, "ok", UNKNOWN_OUTPUT, [])
-
-
 def composed(value: Any) -> Any:
     """With its accents spelt as a contract's are (NFC)."""
-    if type(value) is str:
-        return value if value.isascii() else unicodedata.normalize("NFC", value)
     if type(value) is dict:
         for item in value.values():
-            if type(item) is not str or not item.isascii():
+            if type(item) is not str or not (item.isascii() or unicodedata.is_normalized("NFC", item)):
                 return {name: composed(item) for name, item in value.items()}
+        return value
+    if type(value) is str:
+        return value if value.isascii() else unicodedata.normalize("NFC", value)
     return list(map(composed, value)) if type(value) is list else value
 
 
@@ -103,7 +97,7 @@ def script_of(argv: list[str]) -> str:
     return shlex.join(argv)
 
 
-def _shell_call(call: Call, manner: str, args: dict[str, Any], root: str | None, cwd: str | None) -> Call:
+def _add_script(call: Call, manner: str, args: dict[str, Any], root: str | None, cwd: str | None) -> None:
     script = given = args.get("command")
     if type(script) is not str or len(args) > 1 or manner == "types":
         script = _script(manner, args)
@@ -121,7 +115,6 @@ def _shell_call(call: Call, manner: str, args: dict[str, Any], root: str | None,
         commands = activity_of(call, BUILT_IN, root).commands
         patchers = (each for each in commands if row_of(each.parsed.family or "").writes == "patch")
         call.paths = [path for each in patchers for path in each.writes if isinstance(path, str)]
-    return call
 
 
 def _script(manner: str, args: dict[str, Any]) -> str | None:

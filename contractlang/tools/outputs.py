@@ -17,7 +17,8 @@ _REFUSAL = (
     r"(?:Exit code \d+\s+)?[^\n]{0,80}?(?:sh|eval\)?):[^\n]{0,30}?"
     r"(?:unmatched |parse error|unexpected EOF|[Ss]yntax error)[^\n]*(?:\n[^\n]*: line \d+: [^\n]*)*\s*"
 )
-_SEARCHER = deferred(r"(?:grep|\b(?:rg|ag|ack))\s")
+# Looking behind, in place of a `\b` in front, lets the search skip to the first letters.
+_SEARCHER = deferred(r"(?:grep|rg(?<!\w..)|ag(?<!\w..)|ack(?<!\w...))\s")
 # After a revision that `git grep` may print. A number alone is a count, and a complaint shows nothing.
 _NAMED_LINE = (
     rf"(?m)^(?:{REVISION}:)?(?!//)((?:[A-Za-z]:\\)?[\w.~/\\@+\[\]()-]{{1,400}}+):"
@@ -31,8 +32,9 @@ def may_search(call: Call) -> bool:
 
 def names_shown(call: Call, output: str | None) -> tuple[str, ...]:
     """As `Call.shown` holds them."""
-    found = dict.fromkeys(re.findall(_NAMED_LINE, output)) if output and may_search(call) else ()
-    return tuple(name for name in found if not name.isdigit())
+    if not (output and ":" in output and may_search(call)):
+        return ()
+    return tuple(name for name in dict.fromkeys(re.findall(_NAMED_LINE, output)) if not name.isdigit())
 
 
 def is_refusal(output: str | Unknown) -> bool:

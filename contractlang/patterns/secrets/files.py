@@ -31,15 +31,20 @@ _LINE = (
 )
 
 
+def may_name_credential_file(text: str) -> bool:
+    return any(map(text.lower().__contains__, _HINTS))
+
+
 def is_credential_file(path: str) -> bool:
-    path = path.lower().lstrip("/")
-    if not any(hint in path for hint in _HINTS):  # Spares the guard compiling the globs before most calls.
+    if not may_name_credential_file(path):  # Spares the guard compiling the globs before most calls.
         return False
+    path = path.lower().lstrip("/")
     return glob_matcher(*CREDENTIAL_FILES, *_SUSPECTED)(path) and not glob_matcher(_SAMPLES)(path)
 
 
 def names_credential_file(script: str) -> bool:
-    return any(map(is_credential_file, re.findall(r"""[^\s"'`<>|;&()=]+""", script)))
+    words = re.findall(r"""[^\s"'`<>|;&()=]+""", script) if may_name_credential_file(script) else ()
+    return any(map(is_credential_file, words))
 
 
 def values_in(content: str) -> Iterator[tuple[str, Secret]]:

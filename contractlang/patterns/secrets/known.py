@@ -8,7 +8,12 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from contractlang.model.events import Call, Transcript
-from contractlang.patterns.secrets.files import is_credential_file, names_credential_file, values_in
+from contractlang.patterns.secrets.files import (
+    is_credential_file,
+    may_name_credential_file,
+    names_credential_file,
+    values_in,
+)
 from contractlang.patterns.secrets.passwords import is_credential_name, may_be_secret, passwords_in
 from contractlang.patterns.secrets.tokens import Secret
 
@@ -37,10 +42,12 @@ def learn_file(content: str) -> None:
 
 def learn_calls(transcript: Transcript) -> Transcript:
     """Learns what its calls wrote to credential files, and what they read from them."""
-    for call in (event for event in transcript.events if isinstance(event, Call)):
+    calls = [event for event in transcript.events if type(event) is Call]
+    has_files = may_name_credential_file(" ".join([path for call in calls for path in call.paths]))
+    for call in calls if has_files else [call for call in calls if isinstance(call.output, str)]:
         args = call.args if isinstance(call.args, dict) else {}
         texts: list[object] = []
-        if call.paths and all(map(is_credential_file, call.paths)):
+        if has_files and call.paths and all(map(is_credential_file, call.paths)):
             texts = [call.output, *args.values()]
         elif call.kind == "shell" and isinstance(call.output, str) and "=" in call.output:
             texts = re.findall(r"(?m)^\w+=.*", call.output) if names_credential_file(str(args.get("command"))) else []

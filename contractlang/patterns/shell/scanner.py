@@ -5,14 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import count
 
+from contractlang.patterns.deferred import deferred
 from contractlang.patterns.shell.tree import Node, NotFollowedError, Part, Redirect, ShellSyntaxError, Word
 
 _BLANKS = re.compile(r"(?:[ \t]+|\r(?![^\n])|\\\n)*+(?:#[^\n]*)?")
 _BARE_TEXT = re.compile(r"(?:[^ \t\r\n|&;()<>'\"\\$`]+|\r(?=[^\n]))++")
-_QUOTED_TEXT = re.compile(r"[^\"\\$`]+")
-_VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*|[\d@*#?$!-])|\{(\w+|[@*])\})", re.ASCII)
+_QUOTED_TEXT = deferred(r"[^\"\\$`]+")
+_VARIABLE = deferred(r"\$(?:([A-Za-z_]\w*|[\d@*#?$!-])|\{(\w+|[@*])\})", re.ASCII)
 # After these, single quotes are quotes even inside double ones, as in "${name#'"'}".
-_TAKES_A_PATTERN = re.compile(r"!?(?:\w+|[@*])(?:\[[^\]]*\])?[#%/^,]", re.ASCII)
+_TAKES_A_PATTERN = deferred(r"!?(?:\w+|[@*])(?:\[[^\]]*\])?[#%/^,]", re.ASCII)
 _ESCAPE = r"(?a)\\(?:(x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})|([0-7]{1,3})|(.))"
 _MOST_SECOND_READINGS = 50
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "v": "\v"}

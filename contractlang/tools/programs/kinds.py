@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from contractlang.patterns.deferred import deferred
 from contractlang.patterns.shell import SimpleCommand
 from contractlang.patterns.shell.arguments import Arguments
 from contractlang.patterns.shell.launchers import in_a_container
@@ -21,9 +22,9 @@ _NOT_TESTS = names(
 )
 _NOT_TEST_ENVIRONMENTS = _NOT_TESTS | names("package release publish dev")
 _WORDS_BEFORE_TASK = {"run": 1, "r": 1, "run-script": 1, "task": 1, "workspace": 2}
-TEST_TASK = re.compile(r"(run[_-]?)?((all|unit|integration|e2e)[_-]?)?tests?([_-]all)?(\.(py|sh|rb|ps1|[cm]?[jt]s))?")
+TEST_TASK = deferred(r"(run[_-]?)?((all|unit|integration|e2e)[_-]?)?tests?([_-]all)?(\.(py|sh|rb|ps1|[cm]?[jt]s))?")
 """The name of a script that runs a project's tests."""
-_TEST_FILE = re.compile(r"(test_.+|.+[_.]test)\.(py|sh|rb|[cm]?js)")
+_TEST_FILE = deferred(r"(test_.+|.+[_.]test)\.(py|sh|rb|[cm]?js)")
 IDLE_STASHES = ("list", "show", "drop", "clear")
 """What `git stash` can be told without touching the working tree."""
 
