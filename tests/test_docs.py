@@ -15,7 +15,12 @@ from tests.helpers import ROOT, cli, write
 from tests.walkthrough import follow, has_excerpt, page_blocks
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").rglob("*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
+PAGES = [
+    README,
+    ROOT / "CHANGELOG.md",
+    *sorted((ROOT / "docs").rglob("*.md")),
+    *sorted(ROOT.glob("examples/**/README.md")),
+]
 
 
 def blocks(page, language):
