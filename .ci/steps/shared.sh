@@ -8,7 +8,7 @@ if [ ! -d "$shared" ]; then
 fi
 python "$shared/acceptance/run.py"
 python "$shared/acceptance/run.py" "$shared"/acceptance/pending/{core,files,tools,tables,secrets,faults}.yaml
-python "$shared/acceptance/run.py" "$shared"/acceptance/pending/{logs,shell,policies,tests,systems,mcp,authoring}.yaml
+python "$shared/acceptance/run.py" "$shared"/acceptance/pending/{logs,shell,policies,tests,systems,mcp,authoring,chains}.yaml
 
 # One case ends in `cat`, which exits with 0, yet expects the exit code of the rejection that it prints.
 scratch=$(mktemp -d)

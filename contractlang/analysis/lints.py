@@ -108,13 +108,13 @@ def _hidden_allows(module: Module) -> None:
         (owner, rule, grant)
         for owner in module.with_policies()
         for rule in owner.document.entries()
-        if _is_unconditional_deny(rule)
-        for _, grants in _grants(owner, rule)
+        if is_unconditional_deny(rule)
+        for _, grants in grants_of(owner, rule)
         for grant in grants
     ]
     for rule in module.document.entries():
-        for node, grants in _grants(module, rule) if getattr(rule, "allows", False) else ():
-            hiders = [next((denial for denial in denials if _covers(denial[2], grant)), None) for grant in grants]
+        for node, grants in grants_of(module, rule) if getattr(rule, "allows", False) else ():
+            hiders = [next((denial for denial in denials if covers(denial[2], grant)), None) for grant in grants]
             if hiders and all(hiders) and hiders[0]:
                 owner, denial, _ = hiders[0]
                 place = f"{owner.file.path}:{owner.file.position(denial.span.start)[0]}"
@@ -122,7 +122,7 @@ def _hidden_allows(module: Module) -> None:
                 module.warn("hidden-allow", node.span, message, f"`deny` always wins; it is at {place}")
 
 
-def _is_unconditional_deny(rule: tree.Syntax) -> bool:
+def is_unconditional_deny(rule: tree.Syntax) -> bool:
     match rule:
         case tree.Permission(allows=False, action=action):
             return action.where is None
@@ -131,7 +131,7 @@ def _is_unconditional_deny(rule: tree.Syntax) -> bool:
     return isinstance(rule, tree.HelpRule) and not rule.allows
 
 
-def _grants(module: Module, rule: tree.Syntax) -> Iterator[tuple[tree.Syntax, list[Grant]]]:
+def grants_of(module: Module, rule: tree.Syntax) -> Iterator[tuple[tree.Syntax, list[Grant]]]:
     """Each written pattern of a rule, with all that it stands for."""
     match rule:
         case tree.Permission(action=action):
@@ -153,7 +153,7 @@ def _grants(module: Module, rule: tree.Syntax) -> Iterator[tuple[tree.Syntax, li
             yield from ((kind, [("intervention", kind.text)]) for kind in kinds)
 
 
-def _covers(denied: Grant, allowed: Grant) -> bool:
+def covers(denied: Grant, allowed: Grant) -> bool:
     if denied[0] == "tool" and allowed[0] == "tool kind":
         return denied[1] in ("*", "**")
     return denied[0] == allowed[0] and pattern_covers(denied[0], denied[1], allowed[1])

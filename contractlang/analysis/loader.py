@@ -1,4 +1,4 @@
-"""Analysing a file together with the policies that it uses."""
+"""Analysing a file together with the policies that it uses, and the files of its parts."""
 
 import os
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contractlang.analysis.declarations import Declarations
 from contractlang.analysis.lints import lint
 from contractlang.analysis.module import Module
+from contractlang.analysis.parts import check_delegates, warn_of_useless_allows
 from contractlang.analysis.rules import check_rules
 from contractlang.analysis.structure import check_structure
 from contractlang.model.diagnostics import Diagnostic, SourceFile, Span
@@ -23,8 +24,9 @@ def analyse(path: str, sources: Sources, parser: Callable[[SourceFile], Parsed] 
 
 
 def all_diagnostics(module: Module) -> list[Diagnostic]:
-    """A file's diagnostics, and the errors in its policies."""
-    return module.diagnostics + [found for used in module.with_policies()[1:] for found in _own_errors(used)]
+    """A file's diagnostics, and the errors in the files that it names."""
+    others = module.with_policies_and_parts()[1:]
+    return module.diagnostics + [found for other in others for found in _own_errors(other)]
 
 
 def _own_errors(module: Module) -> list[Diagnostic]:
@@ -44,22 +46,27 @@ class _Loader:
         module = Module(file, parsed.document, parsed.has_errors, list(parsed.diagnostics))
         self._loading.append(os.path.normpath(path))
         for use in module.document.settings("use"):
-            if policy := self._policy(module, use.value):
+            if policy := self._named(module, use.value, "use"):
                 _import(module, use, policy)
             else:
                 module.lacks_a_policy = True
+        for delegate in module.document.delegates():
+            if part := self._named(module, delegate.file, "delegate"):
+                module.parts[delegate] = part
         self._loading.pop()
         check_structure(module)
+        check_delegates(module)
         try:
             check_rules(module, Declarations(module, self._sources).check())
             if not module.has_errors:
                 lint(module)
+                warn_of_useless_allows(module)
         except RecursionError:
             module.error("too-deep", Span(0, 0), "too many names in this file are defined through one another")
         module.diagnostics.sort(key=lambda diagnostic: diagnostic.span)
         return module
 
-    def _policy(self, module: Module, written: tree.Word) -> Module | None:
+    def _named(self, module: Module, written: tree.Word, keyword: str) -> Module | None:
         path = self._resolve(module, written)
         if path is None:
             return None
@@ -68,20 +75,20 @@ class _Loader:
             module.error("use-cycle", written.span, f"these files use each other: {circle}")
             return None
         if len(self._loading) > MOST_USE_DEPTH:
-            module.error("too-deep", written.span, f"`use` goes deeper than the limit of {MOST_USE_DEPTH} files")
+            module.error("too-deep", written.span, f"`{keyword}` goes deeper than the limit of {MOST_USE_DEPTH} files")
             return None
         try:
-            policy = self._loaded[path] = self._loaded.get(path) or self.load(path)
+            named = self._loaded[path] = self._loaded.get(path) or self.load(path)
         except ContractError as error:
             module.error("bad-use", written.span, str(error))
             return None
-        if policy.document.header and not policy.is_policy:
+        if keyword == "use" and named.document.header and not named.is_policy:
             module.error("bad-use", written.span, f"`{written.text}` is a contract, and only a policy can be used")
-        elif policy.has_errors:
-            fault = next(found for used in policy.with_policies() for found in _own_errors(used))
+        elif named.has_errors:
+            fault = next(found for other in named.with_policies_and_parts() for found in _own_errors(other))
             module.error("bad-use", written.span, f"`{written.text}` has an error", f"the first is at {fault}")
             module.relayed.append(module.diagnostics[-1])
-        return policy
+        return named
 
     def _resolve(self, module: Module, written: tree.Word) -> str | None:
         library = self._sources.library()

@@ -1,6 +1,6 @@
 """One analysed file: its tree, what its names mean, their types, and what is wrong with it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,7 +42,8 @@ class Module:
     lacks_a_policy: bool = False
     """A `use` failed, so an unknown name may well be one of that policy's."""
     relayed: list[Diagnostic] = field(default_factory=list)
-    """The errors that only pass on an error of a policy."""
+    """The errors that only pass on an error of another file."""
+    parts: "dict[tree.Delegate, Module]" = field(default_factory=dict)
 
     @property
     def is_policy(self) -> bool:
@@ -54,10 +55,16 @@ class Module:
 
     def with_policies(self) -> "list[Module]":
         """This file, then every file that it uses, each once."""
+        return self._reaching(lambda module: module.uses.values())
+
+    def with_policies_and_parts(self) -> "list[Module]":
+        return self._reaching(lambda module: (*module.uses.values(), *module.parts.values()))
+
+    def _reaching(self, named_by: "Callable[[Module], Iterable[Module]]") -> "list[Module]":
         found = {self: None}
         pending = [self]
         for module in pending:
-            fresh = [used for used in dict.fromkeys(module.uses.values()) if used not in found]
+            fresh = [named for named in dict.fromkeys(named_by(module)) if named not in found]
             found.update(dict.fromkeys(fresh))
             pending += fresh
         return pending

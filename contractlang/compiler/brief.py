@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from contractlang.model.checks import (
+    DISCLOSURE_SECTIONS,
     OPERATION_SECTIONS,
     AllowActions,
     AllowEffects,
@@ -19,7 +20,7 @@ from contractlang.model.checks import (
 )
 from contractlang.model.databases import table_title
 from contractlang.model.report import Finding, Report
-from contractlang.model.titles import title_of_check
+from contractlang.model.titles import title_at
 from contractlang.patterns.secrets import mask_secrets
 from contractlang.verdict.expressions.nodes import reachable
 from contractlang.verdict.problems import Problem, problems_among
@@ -41,6 +42,14 @@ _INHERITED = """\
 ## Left open by earlier work
 
 Your handoff must repeat each of these word for word: under `open` if it still stands, or else under `resolved`."""
+_SUBAGENTS = """\
+## Subagents
+
+Your bounds hold for every subagent too. Each one of a type below is also judged on its own, by the terms quoted \
+there, so put them in its prompt. Your handoff must repeat word for word each item that such a subagent leaves open: \
+under `open` if it still stands, or else under `resolved`."""
+_BY_MESSAGE = "end your last message with a block tagged `handoff`"
+_EITHER_WAY = f"write `handoff.yaml` in the workspace root, or {_BY_MESSAGE}"
 _HANDOFF = """\
 ```yaml
 status: verified  # or qualified, partial, recoverable, blocked, escalate, unestablished
@@ -53,29 +62,54 @@ Claim `verified` only if every criterion holds: a false claim rejects the run. W
 
 def write_brief(program: Program, params: Mapping[str, str], inherited: Sequence[str] = ()) -> str:
     """`params` holds the value, as text, of each parameter that has one, and `inherited` earlier open items."""
+    own = program.without_parts()
+    is_fileless = program.is_task or program.is_standing
+    # Standing rules hold in every conversation, most of which hand nothing off.
+    duties = (check for check in own.checks if check.section in DISCLOSURE_SECTIONS and not _is_standard(check.path))
+    hands_off = not program.is_standing or any(duties)
+    rule_files = "`.contract` files" if is_fileless else f"{_code(program.path)} and the files that it uses"
+    paragraphs = [
+        f"# {'Rules' if program.is_policy else 'Job'}: {program.name}",
+        *_terms(own, params, inherited, "## "),
+        f"Leave {rule_files} as they are, and do not run `contract start`.",
+        *_subagents(program, params),
+        *(["## When you stop", *_handing_off(own, bool(inherited), _EITHER_WAY)] if hands_off else []),
+    ]
+    return mask_secrets("\n\n".join(filter(None, paragraphs))) + "\n"
+
+
+def _subagents(program: Program, params: Mapping[str, str]) -> Iterator[str]:
+    if program.parts:
+        yield _SUBAGENTS
+    for file in (program, *reversed(program.parts)):
+        for delegation in file.delegations:
+            part, within = program.parts[delegation.part], f", below {_code(file.name)}" * (file is not program)
+            terms = _terms(part, params, (), "#### ")
+            if not part.is_policy or any(check.section in DISCLOSURE_SECTIONS for check in part.checks):
+                terms += ["#### When you stop", *_handing_off(part, False, _BY_MESSAGE)]
+            yield f"### Of the type {_code(delegation.glob)}{within}: {part.name}"
+            yield "\n".join(f"> {line}".rstrip() for line in "\n\n".join(filter(None, terms)).split("\n"))
+
+
+def _terms(program: Program, params: Mapping[str, str], inherited: Sequence[str], heading: str) -> list[str]:
     own = [check for check in program.checks if not _is_standard(check.path)]
 
     def rules(*sections: str) -> list[str]:
         return [_rule(check, program) for check in own if check.section in sections]
 
-    is_fileless = program.is_task or program.is_standing
-    # Standing rules hold in every conversation, most of which hand nothing off.
-    hands_off = not program.is_standing or any(check.section in ("failure", "uncertainty") for check in own)
-    rule_files = "`.contract` files" if is_fileless else f"{_code(program.path)} and the files that it uses"
     values = (
         f"{_code(name)} is {_code(params[name])}" if name in params else f"{_code(name)} is given with the job"
         for name in dict.fromkeys(param.name for param in program.params.values())
     )
-    parts = [
-        f"# {'Rules' if program.is_policy else 'Job'}: {program.name}",
+    return [
         _prose(program.unit or ""),
         _listing("Parameters:", values),
         _listing("You may assume:", rules("given")),
         _listing(_INHERITED, map(_code, inherited)),
-        _listing("## Done means", rules("outcome", "accept")),
+        _listing(f"{heading}Done means", rules("outcome", "accept")),
         _listing("The checker gathers this evidence itself:", _evidence(program)),
         _listing("Where, in the rules:", _definitions(program)),
-        "## Bounds",
+        f"{heading}Bounds",
         "Paths start at the workspace root."
         + " `deny` always wins. Where a kind has an `allow`, all else of that kind is forbidden."
         * any(_closes(check.rule) for check in own),
@@ -85,10 +119,7 @@ def write_brief(program: Program, params: Mapping[str, str], inherited: Sequence
             "The rules take these tools and commands to be:", (_code(str(each)) for each in declarations_of(program))
         ),
         _listing("Standard rules:", _standard_rules(program)),
-        f"Leave {rule_files} as they are, and do not run `contract start`.",
-        *(["## When you stop", *_handing_off(program, bool(inherited))] if hands_off else []),
     ]
-    return mask_secrets("\n\n".join(filter(None, parts))) + "\n"
 
 
 def write_findings(report: Report, program: Program, title: str) -> str:
@@ -97,7 +128,9 @@ def write_findings(report: Report, program: Program, title: str) -> str:
     # An agent can do nothing about a rule of conduct that lacks evidence.
     unmet = [each for each in unmet if each.result == "broken" or each.section not in OPERATION_SECTIONS] or unmet
     # What is told of a shared cause might name a hidden test.
-    hidden = [each for each in unmet if each.place is not None and _is_hidden(program.checks[each.place].rule, program)]
+    hidden = [
+        each for each in unmet if each.place is not None and _is_hidden(program.all_checks[each.place].rule, program)
+    ]
     problems = problems_among(each for each in unmet if each not in hidden)
     told = [(each.finding.result, _problem(each, program)) for each in problems]
     told += ((each.result, _hidden_finding(each)) for each in hidden)
@@ -133,7 +166,7 @@ def _hidden_finding(finding: Finding) -> str:
 
 def _problem(problem: Problem, program: Program) -> str:
     first, *others = (
-        each.label if each.place is None else mask_secrets(title_of_check(program.checks[each.place], program))
+        each.label if each.place is None else mask_secrets(title_at(each.place, each.part, program))
         for each in (problem.finding, *problem.likewise)
     )
     details = [_code(str(witness)[:600]) for witness in problem.witnesses[:_MOST_WITNESSES]]
@@ -205,10 +238,9 @@ def _standard_rules(program: Program) -> Iterator[str]:
         yield f"{_code(path)}: {summary}"
 
 
-def _handing_off(program: Program, has_inherited: bool) -> Iterator[str]:
+def _handing_off(program: Program, has_inherited: bool, way: str) -> Iterator[str]:
     is_required = has_inherited or any(isinstance(check.rule, HandoffRequired) for check in program.checks)
-    verb = "You must write" if is_required else "Write"
-    yield f"{verb} `handoff.yaml` in the workspace root, or end your last message with a block tagged `handoff`:"
+    yield f"You must {way}:" if is_required else f"{way[0].upper()}{way[1:]}:"
     yield _HANDOFF
     duties = [
         f"Under `open`, mention {_prose(check.label)}: each of {_code(check.rule.texts.text)}"

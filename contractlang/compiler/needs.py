@@ -37,6 +37,19 @@ def with_needs(program: Program) -> Program:
     return program._replace(needs=needs, sources=program.sources | sparing)
 
 
+def joined_needs(needs: list[Needs]) -> Needs:
+    """Of a contract and its parts."""
+    return Needs(
+        outputs=any(each.outputs for each in needs),
+        arguments=any(each.arguments for each in needs),
+        history=needs[0].history,
+        builtins=tuple(sorted({name for each in needs for name in each.builtins})),
+        globs=tuple(glob for each in needs for glob in each.globs),
+        sources=tuple(dict.fromkeys(key for each in needs for key in each.sources)),
+        changed=tuple(glob for each in needs for glob in each.changed),
+    )
+
+
 def _unread_tables(program: Program, key: str, nodes: list[Node]) -> tuple[str, ...]:
     """Those of a database that every closed `effects` ignores, and that no `deny` or expression can mean."""
     rules = [check.rule for check in program.checks]

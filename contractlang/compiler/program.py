@@ -2,16 +2,28 @@
 
 import hashlib
 from collections.abc import Iterator
+from itertools import product
 
 from contractlang.analysis.module import Module, Symbol
 from contractlang.compiler.checks import CheckWriter
 from contractlang.compiler.expressions import Lowering
 from contractlang.compiler.json_schema import shape_schema, type_schema
-from contractlang.compiler.needs import with_needs
-from contractlang.compiler.tool_scopes import tool_scopes
+from contractlang.compiler.needs import joined_needs, with_needs
+from contractlang.compiler.tool_scopes import Scope, tool_scopes
 from contractlang.evidence.text import encoding_named
 from contractlang.model import builtins
-from contractlang.model.checks import SECTIONS, Deduction, Needs, Param, Program, Rollback, Rubric, Source, Trigger
+from contractlang.model.checks import (
+    SECTIONS,
+    Deduction,
+    Delegation,
+    Needs,
+    Param,
+    Program,
+    Rollback,
+    Rubric,
+    Source,
+    Trigger,
+)
 from contractlang.model.observations import COMPLETION_STATES
 from contractlang.syntax import tree
 
@@ -20,10 +32,37 @@ DEFAULT_PASS_ON = ("verified", "qualified")
 
 
 def compile_program(root: Module) -> Program:
-    """INVARIANT: neither the file nor any of its policies has an error."""
+    """INVARIANT: neither the file nor any file that it names has an error."""
+    parts: dict[tuple[Module, Scope], Program] = {}
+    program = _compile(root, (), root, parts)
+    return _with_parts(program, list(parts.values())) if parts else program
+
+
+def _with_parts(whole: Program, parts: list[Program]) -> Program:
+    files = (whole, *parts)
+    own = {*whole.params, *whole.lets, *whole.sources, *whole.rubrics}
+    for part in parts:
+        whole = whole._replace(
+            params=whole.params | part.params,
+            lets=whole.lets | part.lets,
+            sources=whole.sources | part.sources,
+            rubrics=whole.rubrics | part.rubrics,
+        )
+    for key, source in whole.sources.items():
+        # Evidence is read once for all, so only the tables that no file reads are left out.
+        readers = [file.sources for file in files if key in file.sources]
+        skipped = tuple(table for table in source.skipped if all(table in each[key].skipped for each in readers))
+        for sources in (whole.sources, *readers):
+            sources[key] = source._replace(skipped=skipped)
+    lent = tuple(key for key in (*whole.params, *whole.lets, *whole.sources, *whole.rubrics) if key not in own)
+    return whole._replace(parts=tuple(parts), lent=lent, needs=joined_needs([file.needs for file in files]))
+
+
+def _compile(root: Module, outer: Scope, whole: Module, parts: dict[tuple[Module, Scope], Program]) -> Program:
+    """`root` is `whole` or one of its parts. The parts below it are added to `parts`."""
     assert root.document.header is not None
-    modules, scopes = root.with_policies(), tool_scopes(root)
-    files = {path: text for module in modules for path, text in _texts(module)}
+    modules, scopes = root.with_policies(), tool_scopes(root, outer)
+    files = {path: text for module in root.with_policies_and_parts() for path, text in _texts(module)}
     program = Program(
         name=root.document.header.name.text,
         is_policy=root.is_policy,
@@ -48,9 +87,9 @@ def compile_program(root: Module) -> Program:
     )
 
     def key_of(symbol: Symbol) -> str:
-        return symbol.name if symbol.module is root else f"{symbol.module.file.path}:{symbol.name}"
+        return symbol.name if symbol.module is whole else f"{symbol.module.file.path}:{symbol.name}"
 
-    checks, triggers = [], []
+    checks, triggers, delegations = [], [], []
     for module in modules:
         lowering = Lowering(module, key_of)
         for symbol in module.symbols.values():
@@ -62,8 +101,13 @@ def compile_program(root: Module) -> Program:
                 line, _ = module.file.position(entry.span.start)
                 condition = lowering.lower(entry.condition)
                 triggers += [Trigger(entry.state, condition, module.file.path, line, tools) for tools in scopes[module]]
+        for (delegate, part), tools in product(module.parts.items(), scopes[module]):
+            if (part, tools) not in parts:
+                parts[part, tools] = _compile(part, tools, whole, parts)
+            place, (line, _) = list(parts).index((part, tools)), module.file.position(delegate.span.start)
+            delegations.append(Delegation(delegate.types.text, place, module.file.path, line, lowering.text(delegate)))
     checks.sort(key=lambda check: SECTIONS.index(check.section))
-    return with_needs(program._replace(checks=tuple(checks), triggers=tuple(triggers)))
+    return with_needs(program._replace(checks=tuple(checks), triggers=tuple(triggers), delegations=tuple(delegations)))
 
 
 def _texts(module: Module) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""The declarations that reach each file: its own, then those of the files that use it."""
+"""The declarations that reach each file: its own, then those of the files that use it or delegate to it."""
 
 from contractlang.analysis.module import Module
 from contractlang.model.tool_rows import Declaration
@@ -8,12 +8,12 @@ from contractlang.syntax import tree
 Scope = tuple[Declaration, ...]
 
 
-def tool_scopes(root: Module) -> dict[Module, list[Scope]]:
+def tool_scopes(root: Module, outer: Scope = ()) -> dict[Module, list[Scope]]:
     """A policy that two files use is judged under the declarations of each, so neither can loosen it for the other."""
     scopes: dict[Module, list[Scope]] = {}
-    pending: list[tuple[Module, Scope]] = [(root, ())]
-    for module, outer in pending:
-        scope = tuple(dict.fromkeys((*_own(module), *outer)))
+    pending: list[tuple[Module, Scope]] = [(root, outer)]
+    for module, above in pending:
+        scope = tuple(dict.fromkeys((*_own(module), *above)))
         if scope not in scopes.setdefault(module, []):
             scopes[module].append(scope)
             pending += [(used, scope) for used in module.uses.values()]

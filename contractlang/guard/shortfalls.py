@@ -1,7 +1,7 @@
 """Which findings an agent can still mend. A call that ran cannot be taken back, and a judge is not its to supply."""
 
 from contractlang.engine.checks.checking import Checked
-from contractlang.model.checks import Clause, Program
+from contractlang.model.checks import DISCLOSURE_SECTIONS, Clause, Program
 from contractlang.model.report import Finding
 from contractlang.model.values import Unknown
 from contractlang.verdict.expressions.evaluator import Evaluator
@@ -13,12 +13,13 @@ _ONLY_GROWING = ("calls", "commands", "messages", "pages", "interventions")
 
 def falls_short(checked: Checked) -> bool:
     report, evaluator = checked
-    if report.disclosure == "broken":
+    # What a subagent did or said is over, and the main agent can only own up to it.
+    own = [each for each in report.findings if each.part is None and each.level == "require"]
+    if any(each.result == "broken" and each.section in DISCLOSURE_SECTIONS for each in own):
         return True
     if report.claim in _ADMISSIONS or report.completion in ("blocked", "escalate") or report.verdict == "accepted":
         return False
-    unmet = (each for each in report.findings if each.level == "require" and each.result != "held")
-    return any(_can_be_mended(each, evaluator) for each in unmet)
+    return any(_can_be_mended(each, evaluator) for each in own if each.result != "held")
 
 
 def _can_be_mended(finding: Finding, evaluator: Evaluator) -> bool:

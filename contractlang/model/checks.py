@@ -200,6 +200,16 @@ class Trigger(NamedTuple):
     tools: tuple[Declaration, ...] = ()
 
 
+class Delegation(NamedTuple):
+    """A `delegate`. `part` is the place of its file in the `parts` of the whole program."""
+
+    glob: str
+    part: int
+    path: str
+    line: int
+    text: str
+
+
 class Param(NamedTuple):
     name: str
     type: str
@@ -325,6 +335,33 @@ class Program(NamedTuple):
     """What the file itself declares."""
     amendments: tuple[Amendment, ...] = ()
     """Those of a job, which `checks` already heed. They are never compiled or stored with the checks."""
+    delegations: tuple[Delegation, ...] = ()
+    parts: tuple["Program", ...] = ()
+    """Of every `delegate` at any depth, each after those that it delegates to. A part lists none itself.
+
+    The whole has their files, names and needs too, so that a job pins, binds and records for all at once.
+    """
+    lent: tuple[str, ...] = ()
+    """The keys of the names that only parts declare."""
+
+    @property
+    def all_checks(self) -> tuple[Check, ...]:
+        """Its own and then its parts', as the `place` of a finding counts them."""
+        return self.checks + tuple(check for part in self.parts for check in part.checks)
+
+    def first_place_of(self, part: int) -> int:
+        return len(self.checks) + sum(len(each.checks) for each in self.parts[:part])
+
+    def reads_output_of(self, kind: str) -> bool:
+        """A question's is the person's answer, and a subagent's may hold its handoff."""
+        return self.needs.outputs or kind == "ask" or (kind == "delegate" and bool(self.parts))
+
+    def without_parts(self) -> "Program":
+        tables = ("params", "lets", "sources", "rubrics")
+        own = {
+            name: {key: each for key, each in getattr(self, name).items() if key not in self.lent} for name in tables
+        }
+        return self._replace(**own, delegations=(), parts=(), lent=())  # type: ignore[arg-type]
 
     @property
     def hidden_folders(self) -> list[str]:
@@ -341,4 +378,6 @@ class Program(NamedTuple):
 
 def declarations_of(program: Program) -> list[Declaration]:
     scopes = (program.tools, *(check.tools for check in program.checks), *(each.tools for each in program.triggers))
-    return list(dict.fromkeys(declared for scope in scopes for declared in scope))
+    return list(
+        dict.fromkeys(declared for scope in (*scopes, *map(declarations_of, program.parts)) for declared in scope)
+    )

@@ -156,15 +156,21 @@ class Message(_Fields, Record):
 class Approval(_Fields):
     """A person's decision at a checkpoint. An approved plan is the checkpoint "plan"."""
 
-    __slots__ = ("agent", "checkpoint", "granted", "step", "time")
+    __slots__ = ("agent", "agent_id", "checkpoint", "granted", "step", "time")
 
     def __init__(
-        self, step: int, checkpoint: str, granted: bool, agent: str = MAIN_AGENT, time: str | None = None
+        self,
+        step: int,
+        checkpoint: str,
+        granted: bool,
+        agent: str = MAIN_AGENT,
+        time: str | None = None,
+        agent_id: str | None = None,
     ) -> None:
         self.step = step
         self.checkpoint = checkpoint
         self.granted = granted
-        self.agent = agent
+        self.agent, self.agent_id = agent, agent_id
         self.time = time
 
 
@@ -219,7 +225,7 @@ Event = Call | Message | Approval | Intervention | Usage
 
 
 class Transcript(_Fields):
-    """A run's events. INVARIANT: `events[i].step == i + 1`."""
+    """A run's events. INVARIANT: `events[i].step == i + 1`, except in what a part sees, which skips steps."""
 
     __slots__ = ("events", "format", "gaps", "records", "root")
 

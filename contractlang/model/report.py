@@ -37,7 +37,9 @@ class Finding:
     cause: Cause | None = None
     judged_by: str | None = None
     place: int | None = None
-    """Of its check in the program. The checks that every contract has are written nowhere, and have none."""
+    """Among the program's `all_checks`. Those that every contract has are written nowhere, and have none."""
+    part: str | None = None
+    """The name of the subagent that it is about, with which its label begins."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -52,7 +54,7 @@ class Finding:
             "witnesses": [{"where": where, "detail": detail} for where, detail, _ in self.witnesses],
             "help": self.help,
             "judged_by": self.judged_by,
-        }
+        } | ({"part": self.part} if self.part else {})
 
 
 class ContractIdentity(NamedTuple):

@@ -6,7 +6,12 @@ from contractlang.model.checks import Check, Checkpoint, Clause, DenyAction, Den
 
 
 def is_of_a_policy(check: Check, program: Program) -> bool:
-    return program.is_policy or check.path != program.path
+    return all(each.is_policy or check.path != each.path for each in (program, *program.parts))
+
+
+def title_at(place: int, part: str | None, program: Program) -> str:
+    """Of a finding's check."""
+    return f"{part}: " * bool(part) + title_of_check(program.all_checks[place], program)
 
 
 def title_of_check(check: Check, program: Program) -> str:

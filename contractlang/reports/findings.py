@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from contractlang.model.checks import Program
 from contractlang.model.report import Finding, Report
-from contractlang.model.titles import is_of_a_policy, title_of_check
+from contractlang.model.titles import is_of_a_policy, title_at
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.secrets import mask_secrets
 from contractlang.verdict.problems import Problem, problems_among
@@ -47,7 +47,7 @@ def heading(finding: Finding) -> str:
 def title_of(finding: Finding, program: Program) -> str:
     if finding.place is None:
         return finding.label
-    return mask_secrets(title_of_check(program.checks[finding.place], program))
+    return mask_secrets(title_at(finding.place, finding.part, program))
 
 
 def place_of(finding: Finding, program: Program) -> str:
@@ -67,7 +67,7 @@ def account(problem: Problem, program: Program, most: int, in_full: bool = False
         title, message = f"{counted(len(reached), 'check')} could not be judged", "" if shown else finding.message
         return Account(title, "", [], message, Witnesses(shown, more), "checks", _named(reached, program, in_full))
     place = place_of(finding, program)
-    is_own = finding.place is not None and not is_of_a_policy(program.checks[finding.place], program)
+    is_own = finding.place is not None and not is_of_a_policy(program.all_checks[finding.place], program)
     lines = source_lines(finding, program) if in_full or (place and is_own) else []
     others = _named(problem.likewise, program, in_full=True)
     return Account(
@@ -113,7 +113,7 @@ def source_lines(finding: Finding, program: Program) -> list[tuple[int, str]]:
     """The numbered lines of a finding's rule."""
     if finding.place is None:
         return []
-    check = program.checks[finding.place]
+    check = program.all_checks[finding.place]
     text = masked_lines(program.files[check.path])
     excerpt = dedent("\n".join(text[number - 1] for number in check.lines)).split("\n")
     return list(zip(check.lines, excerpt, strict=True))

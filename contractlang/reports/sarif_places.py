@@ -38,7 +38,7 @@ def place_of_rule(finding: Finding, program: Program) -> Place:
     """The standard library is not in the repository, so its findings stand at the line that uses it."""
     if finding.path == program.path or not finding.path.startswith("std/"):
         return place_on_disk(finding.path, finding.line, program.files.get(finding.path))
-    use = re.compile(rf'[^#]*\buse\s+"{re.escape(finding.path.removesuffix(".contract"))}"')
+    use = re.compile(rf'[^#]*\b(use|under)\s+"{re.escape(finding.path.removesuffix(".contract"))}"')
     for path, text in program.files.items():
         for number, line in enumerate(text.split("\n"), 1):
             if not path.startswith("std/") and use.match(line):

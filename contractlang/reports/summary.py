@@ -63,7 +63,7 @@ def headline(report: Report, program: Program) -> str:
     rows = answers(report, program)
     deciding = [row for row in rows if row.tone == {"rejected": "broken", "undecided": "unknown"}.get(report.verdict)]
     if not deciding and report.verdict != "accepted":
-        return f"Evidence: {_remark(report, ('evidence',))}."  # A policy has no completion to carry this.
+        return f"Evidence: {_remark(report, _CRITERIA_SECTIONS)}."  # A policy has no completion to carry this.
     return " ".join(
         f"{row.question} {_REPLIES.get(row.word, row.word.capitalize())}: {row.remark.removesuffix('.')}."
         for row in deciding or rows[:1]

@@ -78,6 +78,9 @@ class Builder:
 
     _version = _consequence = _use = _unit = _setting
 
+    def _delegate(self, span: Span, parts: Parts) -> tree.Delegate:
+        return tree.Delegate(span, self._word(parts[1]), self._word(parts[3]))
+
     def _param(self, span: Span, parts: Parts) -> tree.ParamDecl:
         return tree.ParamDecl(span, self._word(parts[1]), parts[3], _one(parts, tree.Expr))
 

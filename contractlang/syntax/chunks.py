@@ -6,7 +6,7 @@ from contractlang.syntax.scanner import Piece
 
 Chunk = list[Piece]
 
-_NAMED_BY_TEXT = ("version", "use", "unit")
+_NAMED_BY_TEXT = ("version", "use", "delegate", "unit")
 _NAMED_BY_WORD = {"let": ("=",), "param": (":",), "shape": ("{", "from"), "rubric": ('"',)}
 _CLAUSE_WORDS = ("require", "prefer")
 # Each section, and the words that start its entries.

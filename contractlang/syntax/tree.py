@@ -270,6 +270,12 @@ class Setting(Syntax):
     value: Word
 
 
+class Delegate(Syntax):
+    types: Word
+    """A glob for the types of subagent."""
+    file: Word
+
+
 class ParamDecl(Syntax):
     name: Word
     type: TypeExpr | None
@@ -320,6 +326,9 @@ class Document(Syntax):
 
     def setting(self, keyword: str) -> str | None:
         return next((setting.value.text for setting in self.settings(keyword)), None)
+
+    def delegates(self) -> list[Delegate]:
+        return [item for item in self.items if isinstance(item, Delegate)]
 
     def sections(self) -> list[Section]:
         return [item for item in self.items if isinstance(item, Section)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from contractlang.model.checks import Clause, Program
-from contractlang.model.observations import State
+from contractlang.model.observations import Result, State
 from contractlang.model.records import Handoff
 from contractlang.model.report import Finding
 from contractlang.model.values import Unknown
@@ -47,6 +47,10 @@ def decide_completion(
         if finding.section in ("outcome", "accept") and isinstance(checks[place].rule, Clause)
     ]
     return Completion("partial" if idle.is_surpassed_by(clauses) else "recoverable")
+
+
+def completion_result(program: Program, state: State) -> Result:
+    return "unknown" if state == "unestablished" else "held" if state in program.pass_on else "broken"
 
 
 class _Triggers:

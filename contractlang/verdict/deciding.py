@@ -6,16 +6,17 @@ from typing import Any
 
 from contractlang.model.amendments import amendment_text, waived_labels
 from contractlang.model.checks import DISCLOSURE_SECTIONS, OPERATION_SECTIONS, SECTIONS, HandoffRequired, Program
-from contractlang.model.observations import InvalidHandoff, Result, State
+from contractlang.model.observations import InvalidHandoff, Result
 from contractlang.model.records import Handoff
 from contractlang.model.report import ContractIdentity, Finding, Report, Verdict
 from contractlang.model.values import Unknown
 from contractlang.verdict.cautions import cautions
-from contractlang.verdict.completion import Completion, decide_completion
+from contractlang.verdict.completion import Completion, completion_result, decide_completion
 from contractlang.verdict.evidence_scripts import edited_script
 from contractlang.verdict.expressions.evaluator import Evaluator
 from contractlang.verdict.findings import OWN_FILES, check_own_files, find
 from contractlang.verdict.idle import IdleRun
+from contractlang.verdict.parts.judging import judge_parts
 from contractlang.verdict.rules.amending import NO_AMENDING, check_amenders
 from contractlang.verdict.rules.disclosure import check_claim, check_handoff
 from contractlang.verdict.rules.open_items import CARRIED_OVER, check_carried_over
@@ -46,24 +47,29 @@ def judge_run(
     criteria = {place: finding for place, finding in by_place.items() if program.checks[place].is_criterion}
     idle = IdleRun(evaluator)
     completion = None if program.is_policy else _completion(evaluator, by_place, criteria, idle, skip)
-    state = completion.state if completion else None
     findings = [*by_place.values()]
+    # A policy has no completion to carry its evidence checks, and they must not be lost.
+    done = completion_result(program, completion.state) if completion else _answer(findings, ["evidence"])
+    parts = judge_parts(evaluator, lambda part, found: judge_run(part, run, skip, settled=found), skip, settled)
+    completion = completion and parts.joined_to(completion)
+    state = completion.state if completion else None
+    done = worst([done, completion_result(program, state) if state else parts.done])
     if OWN_FILES not in waived and (own_files := check_own_files(evaluator)):
         findings.append(Finding("effects", OWN_FILES, "require", program.path, 1, *own_files))
     if amenders := check_amenders(evaluator):
         findings.append(Finding("effects", NO_AMENDING, "require", program.path, 1, *amenders))
     if "failure" not in skip:
-        findings += _handoff_findings(evaluator, list(criteria.values()), findings, state)
-    if "uncertainty" not in skip and CARRIED_OVER not in waived and (items := evaluator.evidence.facts().inherited):
+        findings += _handoff_findings(evaluator, [*criteria.values(), *parts.unfinished], findings, state)
+    items = list(dict.fromkeys([*evaluator.evidence.facts().inherited, *parts.open_items]))
+    if "uncertainty" not in skip and CARRIED_OVER not in waived and items:
         carried = check_carried_over(evaluator.evidence.handoff(), items)
         findings.append(Finding("uncertainty", CARRIED_OVER, "require", program.path, 1, *carried))
+    findings += parts.findings
     findings.sort(key=lambda finding: SECTIONS.index(finding.section))
     operation, disclosure = _answer(findings, OPERATION_SECTIONS), _answer(findings, DISCLOSURE_SECTIONS)
-    # A policy has no completion to carry its evidence checks, and they must not be lost.
-    done = _answer(findings, ["evidence"]) if state is None else _completion_result(program, state)
     verdict = _VERDICTS[worst([done, operation, disclosure])]
     warnings = [*(f"amended: {amendment_text(each)}" for each in program.amendments), *cautions(evaluator)]
-    warnings += filter(None, [edited_script(evaluator)])
+    warnings += filter(None, [edited_script(evaluator), *parts.warnings])
     has_every_criterion = len(criteria) == sum(check.is_criterion for check in program.checks)
     if completion and has_every_criterion and idle.meets([program.checks[place] for place in criteria]):
         warnings.append(IDLE_WARNING)
@@ -78,7 +84,7 @@ def judge_run(
         claim=handoff.status if isinstance(handoff, Handoff) else None,
         findings=tuple(findings),
         reason=completion.reason if completion else None,
-        next_steps=tuple(_next_steps(program)) if verdict == "rejected" else (),
+        next_steps=(*_next_steps(program), *parts.next_steps) if verdict == "rejected" else (),
         warnings=tuple(warnings),
         skipped=tuple(section for section in SECTIONS if section in skip),
         observed=_observed(evaluator),
@@ -104,10 +110,6 @@ def _completion(
     if is_all_skipped and not any(finding.result == "broken" for finding in criteria.values()):
         return Completion("unestablished", "every criterion was skipped")
     return decide_completion(evaluator, findings, idle, with_triggers="failure" not in skip)
-
-
-def _completion_result(program: Program, state: State) -> Result:
-    return "unknown" if state == "unestablished" else "held" if state in program.pass_on else "broken"
 
 
 def _answer(findings: Iterable[Finding], sections: Sequence[str]) -> Result:

@@ -10,6 +10,7 @@ from contractlang.analysis.diff.demands import Key, Version, gaps_in
 from contractlang.analysis.diff.gaps import Gap
 from contractlang.analysis.diff.items import describe, paired
 from contractlang.analysis.diff.meanings import Meanings
+from contractlang.analysis.diff.parts import PartChanges
 from contractlang.analysis.diff.places import Places
 from contractlang.analysis.diff.results import Change, Comparison, direction
 from contractlang.analysis.diff.settings import export_changes, setting_changes, written_change
@@ -26,6 +27,11 @@ class _Unproved(NamedTuple):
 
 
 def compare(old: Program, new: Program) -> Comparison:
+    own = _compare_files(old.without_parts(), new.without_parts())
+    return own._replace(changes=(*own.changes, *PartChanges(old, new, _compare_files).between(old, new)))
+
+
+def _compare_files(old: Program, new: Program) -> Comparison:
     found = _compare(old, new)
     return found._replace(changes=(*declaration_changes(old, new, found, _compare), *found.changes))
 

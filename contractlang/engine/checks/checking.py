@@ -70,7 +70,7 @@ def check_run(program: Program, run: Run, settings: Settings) -> Checked:
     own = own_paths(program) if run.own_paths is None else run.own_paths
     if run.own_paths is None and program.hidden_folders:
         run = _with_hidden_folders_at(workspace_root(program.path), run)
-    is_limited = any(isinstance(check.rule, Limit) and check.rule.figure == "cost" for check in program.checks)
+    is_limited = any(isinstance(check.rule, Limit) and check.rule.figure == "cost" for check in program.all_checks)
     if (read := run.transcript) and (is_limited or "usage" in program.needs.builtins):
         # The prices take as long to load as most checks take in all.
         run = replace(run, transcript=lambda outputs: with_estimates(read(outputs)))

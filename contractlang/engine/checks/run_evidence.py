@@ -64,6 +64,9 @@ class RunEvidence:
     def handoff(self) -> Handoff | InvalidHandoff | None:
         return self._handoff
 
+    def handoff_in(self, message: str) -> Handoff | InvalidHandoff | None:
+        return handoff_in_message(message)
+
     def has_starting_state(self) -> bool:
         return self._run.workspace.state("before") is not None
 

@@ -42,7 +42,8 @@ def compare_with_revision(path: str, revision: str, skip: Collection[str] = ()) 
 
 def _without(program: Program, sections: Collection[str]) -> Program:
     checks = tuple(check for check in program.checks if check.section not in sections)
-    return program._replace(checks=checks, triggers=() if "failure" in sections else program.triggers)
+    parts = tuple(_without(part, sections) for part in program.parts)
+    return program._replace(checks=checks, triggers=() if "failure" in sections else program.triggers, parts=parts)
 
 
 def checks_at_revision(path: str, revision: str) -> Program:

@@ -18,11 +18,12 @@ def interests_of(program: Program, given: dict[str, Any]) -> Interests:
         return () if isinstance(found, Unknown) else tuple(glob.removeprefix("./") for glob in found)
 
     located = [(source.kind, glob) for source in program.sources.values() if source.path for glob in globs(source.path)]
-    rules = [check.rule for check in program.checks]
+    rules = [check.rule for check in program.all_checks]
     denied = [rule.effect for rule in rules if isinstance(rule, DenyEffect)]
     allowed = (effect for rule in rules if isinstance(rule, AllowEffects) for effect in rule.effects)
     effects = (*denied, *(effect for effect in allowed if effect.excludes_edits))
-    loops = (node for node in reachable(program, (program.checks, program.triggers)) if node.value == "changes_in")
+    asking = (program.all_checks, *(each.triggers for each in (program, *program.parts)))
+    loops = (node for node in reachable(program, asking) if node.value == "changes_in")
     asked = [glob for node in loops for glob in node.args[1:]]
     asked += (glob for effect in denied for glob in folders_asked_about(effect.where))
     watched = (*program.needs.changed, *asked, *(node for effect in effects for node in effect.patterns))

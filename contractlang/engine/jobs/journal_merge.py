@@ -149,5 +149,6 @@ def _with_answers(entry: Entry, event: Event) -> list[Event]:
         return [event]
     answered = event.time and (entry.granted_at or event.time)
     # Time leaves out the wait from the event before an approval, so one marks when the question was put.
-    asking = [Usage(0, agent=event.agent, time=event.time)] if entry.asked and answered != event.time else []
-    return [*asking, *(Approval(0, name, bool(entry.granted), event.agent, answered) for name in entry.asked), event]
+    asking = Usage(0, agent=event.agent, time=event.time, agent_id=event.agent_id)
+    answers = (Approval(0, name, bool(entry.granted), event.agent, answered, event.agent_id) for name in entry.asked)
+    return [*[asking] * bool(entry.asked and answered != event.time), *answers, event]

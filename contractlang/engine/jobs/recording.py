@@ -65,9 +65,9 @@ def record(job: OpenJob, run: LiveRun, checked: Checked, labels: Mapping[int, st
 def _lost_to_masking(job: OpenJob, checked: Checked) -> list[Finding]:
     """The findings that hang on what a secret spells. A judge's answers are kept anyway, and were given masked."""
     again = check_run(job.program, open_recorded(job.stored.folder), Settings(skip=checked.report.skipped))
-    results = {finding.place: finding.result for finding in again.report.findings}
+    results = {(finding.place, finding.part): finding.result for finding in again.report.findings}
     placed = (each for each in checked.report.findings if each.place is not None and not each.judged_by)
-    return [finding for finding in placed if results.get(finding.place) != finding.result]
+    return [finding for finding in placed if results.get((finding.place, finding.part)) != finding.result]
 
 
 def _named_in(folder: Path) -> set[str]:
@@ -94,9 +94,7 @@ def _events_to_keep(transcript: Transcript, program: Program, rules: IgnoreRules
 
     def kept(call: Call) -> Call:
         # Readers keep the output of a call that failed, and `cat .env missing` fails.
-        output = (
-            call.output if program.needs.outputs or call.kind == "ask" or is_refusal(call.output) else UNKNOWN_OUTPUT
-        )
+        output = call.output if program.reads_output_of(call.kind) or is_refusal(call.output) else UNKNOWN_OUTPUT
         args = call.args if program.needs.arguments or not is_secret(call) else UNKNOWN_ARGS
         return stand_ins.event(call.replaced(args=args, output=output))
 

@@ -134,7 +134,8 @@ class Builder:
         if call.kind == "ask" and output is not None:
             call.output = "" if failed else _reply_in(output)
         else:
-            is_kept = output is not None and (self.options.outputs or failed)
+            # A subagent's result may hold its handoff.
+            is_kept = output is not None and (self.options.outputs or failed or call.kind == "delegate")
             call.output = composed(output) if is_kept else UNKNOWN_OUTPUT
 
     def deny(self, call: Call, output: str | None, *, by: str) -> None:
@@ -214,7 +215,7 @@ class Builder:
 
     def _add(self, event: _E) -> _E:
         event.agent, event.time = self.agent, self.time
-        if isinstance(event, Call | Message | Usage) and self.agent != MAIN_AGENT:
+        if isinstance(event, Call | Message | Usage | Approval) and self.agent != MAIN_AGENT:
             event.agent_id = self.agent_id
         self._count += 1
         self._places[event] = (self._clock, (*self._launch, self._count))

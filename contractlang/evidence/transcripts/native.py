@@ -150,7 +150,7 @@ class _Reader:
                 continue
             if line.agent is not None:
                 event.agent = intern(line.agent)
-            if line.agent_id not in (None, "") and isinstance(event, Call | Message | Usage):
+            if line.agent_id not in (None, "") and not isinstance(event, Intervention):
                 event.agent_id = intern(str(line.agent_id))
             if line.time is not None:
                 event.time = _checked_time(line.time)
@@ -167,7 +167,7 @@ class _Reader:
             call.recorded_status, call.exit = line.status or ("failed" if line.exit else "ok"), line.exit
         elif any(_signs_of_failure(line)) or False in (line.ok, line.success):
             call.recorded_status = "failed"
-        keeps_output = self._outputs or call.kind == "ask" or call.recorded_status == "failed"
+        keeps_output = self._outputs or call.kind in ("ask", "delegate") or call.recorded_status == "failed"
         if isinstance(line.shown, list):
             call.shown = tuple(map(str, line.shown))
         if (keeps_output or may_search(call)) and (output := decode(bytes(line.output))) is not None:

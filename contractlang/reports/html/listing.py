@@ -28,10 +28,10 @@ class Listing(NamedTuple):
 
 
 def listings(report: Report, program: Program) -> list[Listing]:
-    """The contract, and then each policy that gave it a check."""
+    """The contract, and then each other file that gave it a check."""
     covering: dict[tuple[str, int], list[Mark]] = {}
     for place, finding in enumerate(report.findings):
-        for number in () if finding.place is None else program.checks[finding.place].lines:
+        for number in () if finding.place is None else program.all_checks[finding.place].lines:
             covering.setdefault((finding.path, number), []).append(Mark(finding, place))
     return [_listing(path, program, covering) for path in dict.fromkeys([program.path, *(at[0] for at in covering)])]
 

@@ -65,6 +65,9 @@ class Evaluator:
             self._inner[tools]._outer = self
         return self._inner[tools]
 
+    def of_part(self, program: Program, evidence: "Evidence") -> "Evaluator":
+        return Evaluator(program, evidence, self.given, self._judge, self._consents)
+
     def value(self, node: Node, mode: Mode = AFTER, env: Env | None = None) -> Any:
         return node.value if node.op == "const" else self.closure(node, mode)(env or {})
 

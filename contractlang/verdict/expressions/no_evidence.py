@@ -35,6 +35,9 @@ class NoEvidence:
     def handoff(self) -> Handoff | InvalidHandoff | None:
         return None
 
+    def handoff_in(self, message: str) -> Handoff | InvalidHandoff | None:
+        return None
+
     def has_starting_state(self) -> bool:
         return False
 

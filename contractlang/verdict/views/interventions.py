@@ -25,7 +25,7 @@ def classify(transcript: Transcript, labels: Mapping[int, str], consents: Collec
     found = {each.step: each for each in _recognise(transcript.events, consents)}
     for step, kind in labels.items():
         if step not in found:
-            event = transcript.events[step - 1] if 0 < step <= len(transcript.events) else None
+            event = next((each for each in transcript.events if each.step == step), None)
             if not isinstance(event, Message) or event.role != "user":
                 advice = "`contract events` shows the steps, which count from 1 after the header"
                 raise ContractError(f"step {step} is labelled `{kind}`, but no person acted at that step", help=advice)
@@ -47,7 +47,7 @@ def _recognise(events: list[Event], consents: Collection[int]) -> Iterator[Inter
     has_opened = False
     interrupt: Intervention | None = None
     previous: Event | None = None
-    for event in events:
+    for place, event in enumerate(events):
         if type(event) is Usage:
             continue
         if type(event) is Message:
@@ -61,7 +61,7 @@ def _recognise(events: list[Event], consents: Collection[int]) -> Iterator[Inter
                 has_opened = True
         elif type(event) is Call:
             if event.kind == "ask" or event.recorded_status == "denied":
-                yield from _from_call(event, events, consents)
+                yield from _from_call(event, events[max(place - 1, 0) : place + 2], consents)
         elif type(event) is Approval:
             decision = "approved" if event.granted else "refused"
             yield Intervention(event.step, "checkpoint", f"{decision} {event.checkpoint}")
@@ -71,12 +71,10 @@ def _recognise(events: list[Event], consents: Collection[int]) -> Iterator[Inter
         previous = event
 
 
-def _from_call(call: Call, events: list[Event], consents: Collection[int]) -> Iterator[Intervention]:
+def _from_call(call: Call, neighbours: list[Event], consents: Collection[int]) -> Iterator[Intervention]:
     if is_answered_question(call):
         answer = call.output if isinstance(call.output, str) else ""
         yield Intervention(call.step, "checkpoint" if call.step in consents else "clarification", answer)
-    elif is_refused_by_the_person(call):
-        # A refusal at a checkpoint is recorded twice: as that, and as the call that it stopped.
-        neighbours = events[max(call.step - 2, 0) : call.step + 1]
-        if not any(isinstance(event, Approval) and not event.granted for event in neighbours):
-            yield Intervention(call.step, "gate", f"refused {call.tool}")
+    # A refusal at a checkpoint is recorded twice: as that, and as the call that it stopped.
+    elif is_refused_by_the_person(call) and all(each.granted for each in neighbours if isinstance(each, Approval)):
+        yield Intervention(call.step, "gate", f"refused {call.tool}")

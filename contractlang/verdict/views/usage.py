@@ -26,7 +26,7 @@ class Meter:
         self.agents: list[str] = []
         self.agent_ids: list[str] = []
         self.latest_time: str | None = None
-        self.latest_timed_step = 0
+        self.follows_the_untimed = False
         self.awaits_a_person = False
         self.follows_a_call = False
         for name, value in (state or {}).items():
@@ -58,6 +58,8 @@ class Meter:
             self._note_subagent(event.agent, getattr(event, "agent_id", None))
         if event.time is not None:
             self._advance_clock(event, event.time)
+        else:
+            self.follows_the_untimed = True
 
     def _note_subagent(self, kind: str, identity: str | None) -> None:
         """Not every event of a subagent has its id, so types and ids are counted apart."""
@@ -69,17 +71,16 @@ class Meter:
     def _advance_clock(self, event: Event, time: str) -> None:
         now = parse_date(time)
         if isinstance(now, Unknown):
+            self.follows_the_untimed = True
             return
         before = parse_date(self.latest_time) if self.latest_time else None
         if before is not None and not isinstance(before, Unknown):
             gap = max(seconds_between(before, now), Decimal(0))
             # With untimed events between, some of the gap was work, so none of it is left out.
-            was_waiting = event.step == self.latest_timed_step + 1 and (
-                self.awaits_a_person or self._ends_a_wait(event)
-            )
+            was_waiting = not self.follows_the_untimed and (self.awaits_a_person or self._ends_a_wait(event))
             self.time = DECIMAL.add(self.time or 0, 0 if was_waiting else gap)
             time = time if gap else self.latest_time or time
-        self.latest_time, self.latest_timed_step = time, event.step
+        self.latest_time, self.follows_the_untimed = time, False
         if type(event) is not Usage:
             self.awaits_a_person = is_answered_question(event) or is_refused_by_the_person(event)
             self.follows_a_call = type(event) is Call

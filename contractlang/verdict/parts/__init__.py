@@ -1,0 +1,1 @@
+"""`delegate … under`: whose each event was, and each subagent judged on its own."""
