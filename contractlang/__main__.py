@@ -4,13 +4,16 @@ import gc
 import os
 import sys
 
-from contractlang.agents import GUARDED
+from contractlang.model.system.bytecode import BytecodeLoader
 
 
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii":
         # Under `LANG=C`, Python could not spell the names that contracts and git have in UTF-8.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    sys.meta_path.insert(0, BytecodeLoader)
+    from contractlang.agents import GUARDED
+
     # A hook runs before every call of an agent, so it goes past typer.
     if sys.argv[1:2] == ["hook"] and GUARDED.keys() & sys.argv[2:3] and "--help" not in sys.argv:
         gc.disable()  # It lives for a moment, and most of that goes on imports.
