@@ -1,11 +1,10 @@
 """A job with all that is stored of it, and its workspace as it is now."""
 
 import hashlib
-import os
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from contractlang.evidence.workspace.fringe import ANYTHING, FringeDifference
 from contractlang.evidence.workspace.ignore_rules import IgnoreRules
 from contractlang.evidence.workspace.states import Difference
 from contractlang.model.errors import ContractError
-from contractlang.model.observations import HANDOFF_FILES
 from contractlang.model.system.collector import collector_paused
 from contractlang.recording.store.end_records import EndRecord, last_end
 from contractlang.recording.store.jobs import Job, read_job
@@ -26,7 +24,9 @@ from contractlang.recording.store.run_folders import own_folders
 from contractlang.recording.workspace import git
 from contractlang.recording.workspace.comparing import Comparison
 from contractlang.recording.workspace.examining import Examiner
+from contractlang.recording.workspace.grounds import grounds_of
 from contractlang.recording.workspace.indexes import Indexes
+from contractlang.recording.workspace.last_looks import remember_mark, written_handoffs
 from contractlang.recording.workspace.others_work import adopt_marks, adopt_pulls
 from contractlang.recording.workspace.own_writes import LEDGER_FILE, undo_own_writes
 from contractlang.recording.workspace.pulls import Pulled, pulled_since
@@ -96,29 +96,24 @@ class OpenJob:
         )
         return Sighting(baseline, comparison, sorted(map(Difference._make, kinds.items())), tracker)
 
-    def mark(self) -> str:
-        """Differs between two moments if the workspace, `HEAD` or the amendments do, but for our own writes."""
-        seen = self.look(keeps=False)
+    def mark(self, last_acted: str | None = None) -> str:
+        """Differs between two moments if the workspace, `HEAD` or the amendments do, but for our own writes.
+
+        It is remembered for as long as the agent does nothing after `last_acted`.
+        """
+        began, seen = time.time_ns(), self.look(keeps=False)
         after = seen.comparison.after
         assert after is not None
         now = [(path, after.files.get(path)) for path, _ in seen.differences or ()] + sorted(after.others.items())
         facts = [(path, record and (record.pages or record.id, record.mode)) for path, record in now]
         fringe = seen.comparison.fringe(seen.differences or [])
         amended = [each.time for each in self.stored.amendments]
-        return hashlib.sha256(ascii([*facts, (self.head() or "", None), *fringe, *amended]).encode()).hexdigest()
+        mark = hashlib.sha256(ascii([*facts, (self.head() or "", None), *fringe, *amended]).encode()).hexdigest()
+        if grounds := grounds_of(seen.comparison, self.stored.folder / LEDGER_FILE, began):
+            remember_mark(self.stored, last_acted, mark, grounds)
+        return mark
 
     def head(self) -> str | None:
         with suppress(git.GitError):
             return git.find_commit(self.root, "HEAD") if self.stored.commit else None
         return None
-
-
-def written_handoffs(job: Job) -> dict[str, float]:
-    """The handoff files that were written since the start, and when."""
-    began = datetime.fromisoformat(job.started).timestamp() + 0.001
-    written: dict[str, float] = {}
-    for name in HANDOFF_FILES:
-        with suppress(OSError):
-            status = os.lstat(Path(job.root, name))
-            written |= {name: status.st_ctime} if min(status.st_mtime, status.st_ctime) > began else {}
-    return written

@@ -16,7 +16,7 @@ from contractlang.guard.hosts.records import output_text, plain
 from contractlang.guard.hosts.stores import open_context
 from contractlang.guard.objections import Ruling
 from contractlang.guard.session import Session
-from contractlang.guard.stopping import check_so_far
+from contractlang.guard.stop_checks import check_so_far
 from contractlang.model.errors import ContractError
 from contractlang.model.events import MAIN_AGENT, TOOL_KINDS, Call, Message, Usage
 from contractlang.model.refusals import BY_THE_PERSON

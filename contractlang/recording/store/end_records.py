@@ -9,9 +9,8 @@ from contractlang.model.observations import Side
 from contractlang.model.records import GitState, Leftover
 from contractlang.model.report import Finding
 from contractlang.recording.store.executions import StoredExecution
+from contractlang.recording.store.jobs import END_FILE
 from contractlang.recording.store.stored import load_record, save_record
-
-END_FILE = "end.json"
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, get_args
@@ -26,6 +27,7 @@ JOB_FILE = "job.json"
 CHECKS_FILE = "checks.json"
 BRIEF_FILE = "brief.md"
 AMENDMENT_FILES = "amendment-*.json"
+END_FILE = "end.json"
 ENDED_FILE = "ended.json"
 _OPTIONAL: dict[str, Any] = {"sealed": None, "inherited": ()}
 _STARTED_WITH = ("name", "digest", "contract", "root", "started", "commit", "params", "own_paths", "texts", *_OPTIONAL)
@@ -163,6 +165,15 @@ def read_job(folder: _Place) -> Job:
     except (KeyError, TypeError, AttributeError, ValueError):
         pass
     raise damaged(os.path.join(folder, JOB_FILE))
+
+
+def last_check(job: Job) -> tuple[str, str] | None:
+    """Its time and verdict. The next check replaces a damaged record, so that counts as none."""
+    with suppress(DamagedRecordError, KeyError, TypeError, ValueError):
+        if os.path.exists(path := os.path.join(job.location, END_FILE)):
+            end = read_stored(path)
+            return datetime.fromisoformat(end["checked"]).isoformat(), end["verdict"]
+    return None
 
 
 def save_job(job: Job) -> None:

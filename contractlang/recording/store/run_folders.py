@@ -12,8 +12,15 @@ from typing import NamedTuple
 
 from contractlang.model.errors import ContractError
 from contractlang.model.system.folders import cache_folder, state_folder
-from contractlang.recording.store.end_records import END_FILE
-from contractlang.recording.store.jobs import JOB_FILE, Job, current_jobs, is_recorded_run, read_job, read_stored
+from contractlang.recording.store.jobs import (
+    END_FILE,
+    JOB_FILE,
+    Job,
+    current_jobs,
+    is_recorded_run,
+    read_job,
+    read_stored,
+)
 from contractlang.recording.store.objects import OBJECTS_FOLDER
 
 _ABANDONED_SECONDS = 24 * 3600

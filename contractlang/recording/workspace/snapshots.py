@@ -125,7 +125,7 @@ def take_start(
     rule_texts = {path: text for path, text in texts.items() if text}
     folders = {folder_mark(*each) for each in listing.folders.items()}
     uncommitted = [path for path in files.keys() - (committed.keys() & tracked.ids.keys()) if not files[path].ignored]
-    watermark, is_sparse = _watermark(listing.files.values(), began), git.is_on(settings.get("sparsecheckout", ""))
+    watermark, is_sparse = watermark_of(listing.files.values(), began), git.is_on(settings.get("sparsecheckout", ""))
     return Start(snapshot, rule_texts, watermark, folders, began, sorted(uncommitted), is_sparse), committed
 
 
@@ -201,7 +201,7 @@ def _converted(listing: Listing, tracked: Tracked) -> set[str]:
     }
 
 
-def _watermark(statuses: Collection[os.stat_result], began: int) -> int:
+def watermark_of(statuses: Collection[os.stat_result], began: int) -> int:
     """Below the file system's present, also where its clock is coarse or lags behind this machine's."""
     newest = max((status.st_ctime_ns for status in statuses), default=0)
     is_coarse = newest % (_SECOND // 100) == 0

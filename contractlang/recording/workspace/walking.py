@@ -38,6 +38,8 @@ class Listing:
         self.elsewhere: dict[str, Path] = {}
         """Where the files lie that were found behind links."""
         self.passed_over: list[str] = []
+        self.asked_for: set[str] = set()
+        """The paths that were looked up one by one, whether or not they were there."""
         self._unusual: list[str] = []
         """What may be a link or a database's log. To note these on the way spares passes over all files."""
         self._real_folders: dict[str, bool] = {"": True}
@@ -66,6 +68,7 @@ class Listing:
 
     def status(self, path: str) -> os.stat_result | None:
         """Of a file anywhere in the workspace."""
+        self.asked_for.add(path)
         with suppress(OSError, ValueError):
             if path in self.elsewhere:
                 return os.lstat(self.elsewhere[path])

@@ -2,6 +2,8 @@
 
 import re
 
+from contractlang.patterns.deferred import deferred
+
 
 def _words(*patterns: str) -> re.Pattern[str]:
     """Whole words, and no part of a path or a flag."""
@@ -9,7 +11,7 @@ def _words(*patterns: str) -> re.Pattern[str]:
 
 
 def _phrase(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
+    return deferred("|".join(patterns), re.IGNORECASE)
 
 
 # Subjects

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from contractlang.patterns.deferred import deferred
 from contractlang.patterns.shell import SimpleCommand
 from contractlang.tools.catalogue import Catalogue
 from contractlang.tools.programs.kinds import role_of
@@ -15,10 +16,10 @@ from contractlang.tools.verification import english
 
 ClaimKind = Literal["tests", "checks", "done"]
 _SUBJECTS: dict[ClaimKind, re.Pattern[str]] = {"tests": english.TESTS, "checks": english.CHECKS}
-_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)]) +")
-_CODE = re.compile(r"`([^`]+)`")
-_FENCE = re.compile(r"^ *```[^\n]*\n(.*?)(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
-_NAMES_TESTS = re.compile(r"[Tt]est[_A-Z]|(?!\./)([\w./-]*/test_\w+|[\w./-]+[._](test|spec))\.\w+$")
+_ITEM = deferred(r"\s*(?:[-*+•]|\d+[.)]) +")
+_CODE = deferred(r"`([^`]+)`")
+_FENCE = deferred(r"^ *```[^\n]*\n(.*?)(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
+_NAMES_TESTS = deferred(r"[Tt]est[_A-Z]|(?!\./)([\w./-]*/test_\w+|[\w./-]+[._](test|spec))\.\w+$")
 _LONGEST_SENTENCE = 600
 _NEAR, _FAR = 4, 14
 """How many words may stand between a result and its subject."""
