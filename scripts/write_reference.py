@@ -25,7 +25,9 @@ def builtins_page() -> str:
     functions = ((f"`{function.signature(name)}`", function.doc) for name, function in FUNCTIONS.items())
     parts = [
         f"{NOTICE}\n\n# Built-in names and functions",
-        "A file's own names shadow these. [The language](language.md) says when a value is unknown.",
+        '```contract\nconduct { require no c in commands: runs(c, "git push") and c.agent != "main" }\n```',
+        "Any clause can use these names and functions, unless its file declares the same name. The type `[call]` is a\n"
+        "list of `call` [records](#records). [The language](language.md#unknown) says when a value is unknown.",
         "## Names",
         fields_table("Name", NAMES),
         "## Functions",
@@ -40,9 +42,9 @@ def builtins_page() -> str:
 def diagnostics_page() -> str:
     parts = [
         f"{NOTICE}\n\n# Diagnostics",
-        "`contract lint PATH…` finds these, and exits with 1 on an error. Warnings do not stop a check.\n"
-        "`--format json` gives a list of `{path, line, column, severity, code, message}`.\n"
-        "`contract explain CODE` shows a wrong and a right example.",
+        "`contract lint PATH…` and the editor report these mistakes, and `contract explain CODE` shows a wrong and a\n"
+        "right example of each. `lint` exits with 1 on an error, but not on a warning. `--format json` prints a\n"
+        "list of `{path, line, column, severity, code, message}`.",
         table(("Code", "Meaning"), ((f"`{code}`", page.summary) for code, page in explanations().items())),
     ]
     return "\n\n".join(parts) + "\n"
