@@ -11,6 +11,7 @@ from typing import Any
 
 from contractlang.evidence import limits
 from contractlang.evidence.text import Unreadable, excerpt, tidy
+from contractlang.patterns.deferred import deferred
 
 FORMATS = {
     ".json": "json",
@@ -20,7 +21,7 @@ FORMATS = {
     ".yml": "yaml",
     ".toml": "toml",
 }
-_TOML_LINE = re.compile(r"""^[ \t]*[\w."'-]+[ \t]*=""", re.MULTILINE)
+_TOML_LINE = deferred(r"""^[ \t]*[\w."'-]+[ \t]*=""", re.MULTILINE)
 
 
 def parse_named(text: str, name: str) -> Any:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
-_ERROR = re.compile(r"(\S+: )?(error|fatal)\b", re.IGNORECASE)
+from contractlang.model.tuples import NamedTuple
+from contractlang.patterns.deferred import deferred
+
+_ERROR = deferred(r"(\S+: )?(error|fatal)\b", re.IGNORECASE)
 
 
 class Page(NamedTuple):

@@ -1,7 +1,6 @@
 """The agent's claim, from a file or from its last message. `schemas/handoff.schema.json` gives its form."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -12,10 +11,11 @@ from contractlang.evidence.own_schemas import own_faults, own_schema
 from contractlang.evidence.text import Unreadable, decode_text
 from contractlang.model.observations import COMPLETION_STATES, InvalidHandoff
 from contractlang.model.records import Handoff
+from contractlang.patterns.deferred import deferred
 
 _MESSAGE = "the agent's last message"
-_ITEM_WITH_HASH = re.compile(r"""(?m)^( *- +)((?:[^\s"'#\[{][^#\n]* )?#\w.*)$(?!\n +[^\s-])""")
-_FENCE = re.compile(r"([ \t]*)(`{3,}|~{3,})([^`]*)")
+_ITEM_WITH_HASH = deferred(r"""(?m)^( *- +)((?:[^\s"'#\[{][^#\n]* )?#\w.*)$(?!\n +[^\s-])""")
+_FENCE = deferred(r"([ \t]*)(`{3,}|~{3,})([^`]*)")
 
 
 class _Usual(msgspec.Struct, forbid_unknown_fields=True):

@@ -1,7 +1,5 @@
 """A request and the bytes behind it, to a value. Each kind of evidence has a reader of its own."""
 
-import re
-
 from contractlang.evidence.executions import Execution, last_words
 from contractlang.evidence.text import Source, Unreadable
 from contractlang.evidence.values import read_value
@@ -10,10 +8,11 @@ from contractlang.evidence.workspace.states import NotRecordedError, State
 from contractlang.model.observations import Reading, Request, Witness
 from contractlang.model.records import CommandResult
 from contractlang.model.values import Table, Unknown
+from contractlang.patterns.deferred import deferred
 from contractlang.patterns.secrets.files import is_credential_file
 from contractlang.patterns.secrets.known import learn_file
 
-_NAMES_THE_REPORT = re.compile(r"\$\{?REPORT\b")
+_NAMES_THE_REPORT = deferred(r"\$\{?REPORT\b")
 
 
 def read_file(state: State, request: Request, like: Table | None) -> Reading:

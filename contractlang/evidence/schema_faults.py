@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from contractlang.evidence import limits
 from contractlang.evidence.schema_cost import most_ways
@@ -11,6 +11,7 @@ from contractlang.evidence.text import excerpt
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Witness
 from contractlang.model.suggest import did_you_mean
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import key_text
 
 

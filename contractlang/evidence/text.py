@@ -1,6 +1,5 @@
 """Bytes to text. Nothing is guessed: a byte-order mark decides, else the declared encoding, else UTF-8."""
 
-import re
 import unicodedata
 from pathlib import Path
 
@@ -10,10 +9,11 @@ from contractlang.evidence import limits
 from contractlang.model.errors import ContractError
 from contractlang.model.unclear import with_escapes
 from contractlang.model.values import Unknown
+from contractlang.patterns.deferred import deferred
 
 Source = Path | bytes
 
-_SURROGATES = re.compile("[\ud800-\udfff]")
+_SURROGATES = deferred("[\ud800-\udfff]")
 
 
 class Unreadable(ContractError):  # noqa: N818

@@ -15,17 +15,18 @@ from ruamel.yaml.error import YAMLError
 
 from contractlang.evidence import limits
 from contractlang.evidence.text import Unreadable, excerpt, tidy
+from contractlang.patterns.deferred import deferred
 
 Place = tuple[str | int, ...]
 
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _BOOLS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
-_INTEGER = re.compile(r"[-+]?[0-9]+")
-_BASED_INTEGER = re.compile(r"0o[0-7]{1,1000}|0x[0-9a-fA-F]{1,1000}")
-_DECIMAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
-_CODE = re.compile(r"-?0[0-9]|\+[0-9]+$")
-_ANYTHING = re.compile("")
-_ISSUE = re.compile(r"[ \t]+#(?:[A-Z]+-)?\d[^\r\n]*")
+_INTEGER = deferred(r"[-+]?[0-9]+")
+_BASED_INTEGER = deferred(r"0o[0-7]{1,1000}|0x[0-9a-fA-F]{1,1000}")
+_DECIMAL = deferred(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_CODE = deferred(r"-?0[0-9]|\+[0-9]+$")
+_ANYTHING = deferred("")
+_ISSUE = deferred(r"[ \t]+#(?:[A-Z]+-)?\d[^\r\n]*")
 _TYPED_TAGS = frozenset(f"tag:yaml.org,2002:{kind}" for kind in ("null", "bool", "int", "float"))
 
 

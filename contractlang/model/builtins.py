@@ -1,9 +1,8 @@
 """Every built-in name, field and function, declared once for the type checker, the editor and the reference."""
 
-from typing import NamedTuple
-
 from contractlang.model.events import CALL_STATUSES, INTERVENTION_KINDS, TOOL_KINDS
 from contractlang.model.observations import COMPLETION_STATES
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.types import (
     ANY,
     BOOL,

@@ -1,9 +1,10 @@
 """A database at one moment: its tables and its schema."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.model.suggest import did_you_mean
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Row, Table, Unknown
 
 

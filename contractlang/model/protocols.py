@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from contractlang.model.checks import Rubric
 from contractlang.model.events import Transcript
 from contractlang.model.observations import Change, File, InvalidHandoff, Reading, Request, RunFacts, Side, Witness
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Unknown
 
 if TYPE_CHECKING:

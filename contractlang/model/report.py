@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from contractlang.model.checks import Level, Section
 from contractlang.model.observations import Result, Side, State, Witness
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Cause
 
 REPORT_FORMAT = 1

@@ -1,7 +1,8 @@
 """Static types."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from contractlang.model.tuples import NamedTuple
 
 
 class Type:

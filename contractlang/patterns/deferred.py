@@ -1,11 +1,11 @@
 """Our own regexes, compiled when they are first used. Most runs of the hook use few of those that they import."""
 
 import re
-from typing import Any, cast
+from typing import Any, AnyStr, cast
 
 
 class _Deferred:
-    def __init__(self, pattern: str, flags: int) -> None:
+    def __init__(self, pattern: str | bytes, flags: int) -> None:
         self.pattern, self._flags = pattern, flags
 
     def __getattr__(self, name: str) -> Any:
@@ -13,6 +13,6 @@ class _Deferred:
         return found
 
 
-def deferred(pattern: str, flags: int = 0) -> re.Pattern[str]:
+def deferred(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     """Use it by its methods: the functions of `re` do not take it."""
-    return cast("re.Pattern[str]", _Deferred(pattern, flags))
+    return cast("re.Pattern[AnyStr]", _Deferred(pattern, flags))

@@ -6,9 +6,11 @@ Libraries let a line that matches a folder also decide for all that lies in it, 
 import re
 from collections.abc import Iterable
 
-_TRAILING_SPACES = re.compile(r"((?:\\.|[^\\])*?) *", re.DOTALL)
-_PART = re.compile(r"\\.|\*+|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^]\\])*+\]|.", re.DOTALL)
-_MEMBER = re.compile(r"\[:(\w+):\]|(\\.|.)(?:-(\\.|.))?", re.DOTALL)
+from contractlang.patterns.deferred import deferred
+
+_TRAILING_SPACES = deferred(r"((?:\\.|[^\\])*?) *", re.DOTALL)
+_PART = deferred(r"\\.|\*+|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^]\\])*+\]|.", re.DOTALL)
+_MEMBER = deferred(r"\[:(\w+):\]|(\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _CLASSES = {
     "alnum": "a-zA-Z0-9",
     "alpha": "a-zA-Z",

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.report import Report
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.secrets import masked
 from contractlang.verdict.values.describing import counted
 

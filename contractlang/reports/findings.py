@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 from textwrap import dedent
-from typing import NamedTuple
 
 from contractlang.model.checks import Program
 from contractlang.model.report import Finding, Report
 from contractlang.model.titles import is_of_a_policy, title_at
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.secrets import mask_secrets
 from contractlang.verdict.problems import Problem, problems_among

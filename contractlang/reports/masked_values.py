@@ -1,9 +1,10 @@
 """Masking the texts within an expression's value. One text alone may not show that it is a secret."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.model.checks import Node, Program
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.secrets import MASK, mask_secrets
 from contractlang.patterns.secrets.files import is_credential_file
 from contractlang.patterns.secrets.passwords import is_secret_field

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from contractlang.model.checks import DISCLOSURE_SECTIONS, OPERATION_SECTIONS, SECTIONS, Program
 from contractlang.model.report import FilesChanged, Finding, Report, TestsRun
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.clipping import clip
 from contractlang.verdict.deciding import CLAIM_IS_TRUE
 from contractlang.verdict.values.describing import counted

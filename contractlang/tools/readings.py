@@ -7,9 +7,10 @@ from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.model.tool_rows import Declaration
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.shell import SimpleCommand
 from contractlang.patterns.shell.words import names
 from contractlang.tools.calls import is_argv

@@ -1,12 +1,12 @@
 """Which of the seven states a run ended in."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from contractlang.model.checks import Clause, Program
 from contractlang.model.observations import Result, State
 from contractlang.model.records import Handoff
 from contractlang.model.report import Finding
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.verdict.evidence_scripts import edited_script

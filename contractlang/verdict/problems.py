@@ -1,10 +1,10 @@
 """The unmet checks of a report, gathered by what caused them, so that each cause is told once."""
 
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
 
 from contractlang.model.observations import Witness
 from contractlang.model.report import Finding
+from contractlang.model.tuples import NamedTuple
 
 
 class Problem(NamedTuple):

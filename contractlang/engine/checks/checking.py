@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.engine.checks.run_evidence import RunEvidence
 from contractlang.engine.checks.runs import Pin, Run
@@ -19,6 +19,7 @@ from contractlang.model.observations import Request
 from contractlang.model.protocols import Judge
 from contractlang.model.report import Report
 from contractlang.model.suggest import did_you_mean
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.secrets import masked
 from contractlang.patterns.secrets.known import learn_calls
 from contractlang.recording.store.jobs import contract_place

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from contractlang.evidence.workspace.folders import FolderPair
 from contractlang.evidence.workspace.states import Workspace
@@ -13,6 +13,7 @@ from contractlang.model.events import Transcript
 from contractlang.model.observations import Request, RunFacts, Side
 from contractlang.model.records import GitState, Leftover
 from contractlang.model.report import Finding
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Unknown
 from contractlang.recording.store.jobs import contract_place
 from contractlang.recording.workspace.registries import HostLookups

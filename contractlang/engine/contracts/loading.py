@@ -1,6 +1,5 @@
 """From a path to compiled checks, through a cache that spares most commands the parser."""
 
-import hashlib
 import os
 import sys
 from contextlib import suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 from contractlang.compiler.codec import dump_program, load_program
 from contractlang.engine.contracts.sources import FileSources
 from contractlang.model.checks import Program
+from contractlang.model.digests import short_digest
 from contractlang.model.errors import ContractError
 from contractlang.model.protocols import Sources
 from contractlang.model.system.atomic import write_atomically
@@ -26,7 +26,7 @@ def load_checks(path: str) -> Program:
     """Raises `ContractError` for a file that is missing or has an error."""
     sources = FileSources()
     identity = "\0".join([_compiler_stamp(), os.path.abspath(path), path, sources.read(path)])
-    cached = os.path.join(cache_folder(), "checks", hashlib.sha256(identity.encode(errors="replace")).hexdigest())
+    cached = os.path.join(cache_folder(), "checks", short_digest(identity.encode(errors="replace"), 32))
     with suppress(OSError, ValueError, ContractError), open(cached, encoding="utf-8") as stored:
         program = load_program(stored.read())
         if all(sources.read(used) == text for used, text in program.files.items()):

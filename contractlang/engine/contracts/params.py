@@ -1,21 +1,22 @@
 """The values of a contract's parameters for one run."""
 
 import json
-import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.evidence.text import Unreadable
 from contractlang.model.checks import Param, Program
 from contractlang.model.errors import ContractError
 from contractlang.model.suggest import did_you_mean
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Unknown, key_text
+from contractlang.patterns.deferred import deferred
 from contractlang.verdict.expressions.no_evidence import constant_value
 from contractlang.verdict.values.dates import date_text, parse_date
 
-_NUMBER = re.compile(r"(-?[0-9][0-9_]*(?:\.[0-9]+)?)(%?)")
+_NUMBER = deferred(r"(-?[0-9][0-9_]*(?:\.[0-9]+)?)(%?)")
 
 
 class Written(str):

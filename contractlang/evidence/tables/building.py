@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice, repeat
 from operator import itemgetter
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.evidence import limits
 from contractlang.evidence.tables.number_keys import allow_for_points
@@ -16,6 +16,7 @@ from contractlang.evidence.text import DoubtError, Unreadable, excerpt
 from contractlang.model.observations import Request, Witness
 from contractlang.model.saved_tables import SheetTable
 from contractlang.model.suggest import did_you_mean
+from contractlang.model.tuples import NamedTuple
 from contractlang.model.unclear import Unclear, Undecoded, has_undecoded
 from contractlang.model.values import Key, Row, Table, key_text, row_class
 

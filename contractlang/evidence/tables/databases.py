@@ -1,6 +1,5 @@
 """Reading SQLite files without leaving a trace."""
 
-import hashlib
 import math
 import shutil
 import sqlite3
@@ -166,4 +165,8 @@ def _value(cell: Any) -> Any:
 
 
 def blob_text(blob: bytes) -> str:
-    return f"x'{blob.hex()}'" if len(blob) <= _SHORT_BLOB else f"sha256:{hashlib.sha256(blob).hexdigest()}"
+    if len(blob) <= _SHORT_BLOB:
+        return f"x'{blob.hex()}'"
+    import hashlib
+
+    return f"sha256:{hashlib.sha256(blob).hexdigest()}"

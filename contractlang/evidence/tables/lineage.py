@@ -4,14 +4,14 @@ The query is never evaluated here. It is rewritten to give the identity of each 
 runs it. Whatever cannot be followed shows nothing, which can only make a change count as hidden.
 """
 
-import re
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from itertools import count
-from typing import NamedTuple
 
 from contractlang.evidence.tables.databases import quote
 from contractlang.evidence.tables.sql_tokens import Token, join_text, split_at, tokenize
+from contractlang.model.tuples import NamedTuple
+from contractlang.patterns.deferred import deferred
 
 _CLAUSES = frozenset(("where", "group", "having", "window", "order", "limit"))
 _COMPOUNDS = frozenset(("union", "intersect", "except"))
@@ -19,7 +19,7 @@ _JOIN_WORDS = frozenset(
     ("on", "using", "natural", "left", "right", "full", "outer", "inner", "cross", "indexed", "not")
 )
 _VALUE_WORDS = frozenset(("isnull", "notnull", "not", "null"))
-_AGGREGATE = re.compile(r"(?i)\b(count|sum|total|avg|min|max|group_concat|string_agg|jsonb?_group_\w+)\s*\(")
+_AGGREGATE = deferred(r"(?i)\b(count|sum|total|avg|min|max|group_concat|string_agg|jsonb?_group_\w+)\s*\(")
 _DEPTH = 12
 
 

@@ -3,10 +3,11 @@
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.evidence.tables.databases import quote
 from contractlang.evidence.tables.lineage import Layout
+from contractlang.model.tuples import NamedTuple
 
 Visibility = Callable[[object], bool] | None
 """Whether a query draws on the row with this handle. `None` if it draws on all."""

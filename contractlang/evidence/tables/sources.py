@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import PurePosixPath
 from typing import BinaryIO
@@ -10,13 +9,14 @@ from typing import BinaryIO
 from contractlang.evidence.documents import FORMATS
 from contractlang.evidence.text import Source, Unreadable
 from contractlang.model.observations import Request
+from contractlang.patterns.deferred import deferred
 
 Locate = Callable[[Collection[int]], Mapping[int, str]]
 """Names the places of the rows at these positions, such as "line 7"."""
 
 _SQLITE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
-_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[\]])')
-_YAML_START = re.compile(r"\s*(#.*\s+)*+(---\s|- +[^\s,;]+:\s|-\s+\{)")
+_JSON_START = deferred(r'\s*(\{\s*["}]|\[\s*[{\[\]])')
+_YAML_START = deferred(r"\s*(#.*\s+)*+(---\s|- +[^\s,;]+:\s|-\s+\{)")
 
 
 def source_name(request: Request) -> str:

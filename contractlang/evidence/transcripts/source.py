@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,11 +16,12 @@ from contractlang.evidence.transcripts.compression import MAGIC, unpacked
 from contractlang.evidence.transcripts.decoding import PastLimitError, check_count, decode
 from contractlang.evidence.transcripts.limits import check_size
 from contractlang.model.errors import ContractError, UnrecognisedFormatError
+from contractlang.patterns.deferred import deferred
 
 CUT_SHORT = "its last line is cut short"
 TORN = "one of its lines is cut short"
 # An object that is no value of another: where a second writer began in the middle of a line, or at its end.
-_RECORD_START = re.compile(rb'(?<![:,\[])(?<![:,] )(?=\{"[\w$]+":)')
+_RECORD_START = deferred(rb'(?<![:,\[])(?<![:,] )(?=\{"[\w$]+":)')
 _CHUNK_BYTES = 128 * 1024
 
 

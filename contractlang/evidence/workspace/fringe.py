@@ -1,8 +1,9 @@
 """The fringe of a workspace: changes that comparing its ordinary files does not show, or shows only as likely."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.globs import expand_braces
 
 Sign = Literal[

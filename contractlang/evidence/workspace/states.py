@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from contractlang.evidence.workspace.fringe import FringeDifference
 from contractlang.model.observations import Side
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.globs import has_wildcard
 
 

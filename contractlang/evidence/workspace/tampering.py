@@ -1,6 +1,5 @@
 """Changes that move the finish line: to the contract, to what it uses, or to the hooks that guard it."""
 
-import hashlib
 import json
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -64,6 +63,8 @@ def hooks_in(content: bytes) -> str:
         bearing = {name: value for name, value in _settings(text).items() if "hook" in name.lower()}
         return json.dumps(bearing, sort_keys=True, default=str)
     except (ValueError, AttributeError, RecursionError):
+        import hashlib
+
         digest = hashlib.sha256(content).hexdigest()
         return json.dumps({"unreadable hooks": digest + " contractlang" * ("contractlang" in text)})
 

@@ -1,17 +1,18 @@
 """The last report of each contract, which the editor shows on its clauses. It is a cache, and safe to lose."""
 
-import hashlib
 import json
 import os
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from contractlang.model.checks import Program
+from contractlang.model.digests import short_digest
 from contractlang.model.report import Preview, Report
 from contractlang.model.system.atomic import write_atomically
 from contractlang.model.system.folders import cache_folder
+from contractlang.model.tuples import NamedTuple
 
 _FORMAT = 2
 
@@ -27,7 +28,7 @@ class LastReport(NamedTuple):
 
 
 def last_report_path(contract: str) -> Path:
-    name = hashlib.sha256(os.fsencode(os.path.realpath(contract))).hexdigest()
+    name = short_digest(os.fsencode(os.path.realpath(contract)), 32)
     return Path(cache_folder(), "reports", f"{name}.json")
 
 

@@ -6,9 +6,10 @@ import re
 import subprocess
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from contractlang.model.errors import ContractError
+from contractlang.model.tuples import NamedTuple
+from contractlang.patterns.deferred import deferred
 
 SUBMODULE_MODE = "160000"
 _BATCH_BYTES = 64 * 1024 * 1024
@@ -16,8 +17,8 @@ _SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.commi
 _VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 # A git hook that calls us has these set, for a repository that need not be the workspace.
 _NOT_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
-_TREE_ENTRY = re.compile(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
-_INDEX_ENTRY = re.compile(
+_TREE_ENTRY = deferred(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
+_INDEX_ENTRY = deferred(
     r"(\d+) (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n[^\n]+\n  dev: \d+\tino: (\d+)\n[^\n]+\n  size: (\d+)\t[^\n]+\n"
 )
 

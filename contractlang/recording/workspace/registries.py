@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
+from contractlang.model.tuples import NamedTuple
 from contractlang.tools.programs.hosts import url_host
 
 

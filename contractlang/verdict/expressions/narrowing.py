@@ -6,10 +6,11 @@ same answer, and the same unknown, as if it had looked at every item.
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Node
 from contractlang.model.databases import DatabaseTable
+from contractlang.model.tuples import NamedTuple
 from contractlang.verdict.expressions.closures import Env, Mode
 from contractlang.verdict.expressions.nodes import MIRRORED, OPPOSITE, free_variables, reachable
 from contractlang.verdict.values.indexes import Index

@@ -5,25 +5,26 @@ import unicodedata
 from functools import lru_cache
 
 from contractlang.model.values import Truth, Unknown
+from contractlang.patterns.deferred import deferred
 
 _MINUS = "\N{MINUS SIGN}"
 _PLAIN_MARKS = str.maketrans("‘’“”" + _MINUS + "\N{HYPHEN}\N{EN DASH}", "''\"\"---")
-_GROUPED_NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!,?\d)")
-_BARE_FRACTION = re.compile(r"(?<![^\s(=*$€£¥-])\.(?=\d)")
-_DASH_AND_DIGIT = re.compile(r"-([$€£¥]?)(?=\d)")
-_ZERO_FRACTION = re.compile(r"\.0+(?!\.?\d)")
+_GROUPED_NUMBER = deferred(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!,?\d)")
+_BARE_FRACTION = deferred(r"(?<![^\s(=*$€£¥-])\.(?=\d)")
+_DASH_AND_DIGIT = deferred(r"-([$€£¥]?)(?=\d)")
+_ZERO_FRACTION = deferred(r"\.0+(?!\.?\d)")
 # A version or a section only looks like a decimal: 3.10 is not 3.1.
 _NUMBERED = r"\b(?:v|version|release|section|clause|python) ?|§ ?|[a-z](?:==|@|-)"
-_DECIMAL = re.compile(rf"({_NUMBERED})?(?<![\d.])(\d+\.\d+)(?!\.?\d)")
+_DECIMAL = deferred(rf"({_NUMBERED})?(?<![\d.])(\d+\.\d+)(?!\.?\d)")
 
-_QUOTED_LINE = re.compile(r"^ {0,3}(?:> ?)+(?<= )", re.MULTILINE)
-_LINK = re.compile(r"(?<![0-9A-Za-z_])!?\[([^\[\]]+)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)")
+_QUOTED_LINE = deferred(r"^ {0,3}(?:> ?)+(?<= )", re.MULTILINE)
+_LINK = deferred(r"(?<![0-9A-Za-z_])!?\[([^\[\]]+)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"\n]*\")?\)")
 # Marks that touch a word or a path are a product, a glob or a name, as in `2*3*4`, `*/src/*` and `__init__.py`.
-_STRESS = re.compile(
+_STRESS = deferred(
     r"(?<![0-9A-Za-z_*/.\\])[*_]{1,3}(?![\s/.*_])((?:(?! _)[^*]){1,500}?)"
     r"(?<![\s/_\\])[*_]{1,3}(?![0-9A-Za-z_*/]|\.\w)"
 )
-_CODE_OR_ESCAPE = re.compile(r"`|\\(?=[*_\[\]])")
+_CODE_OR_ESCAPE = deferred(r"`|\\(?=[*_\[\]])")
 
 
 def mentions(text: str, phrase: str) -> Truth:

@@ -8,12 +8,13 @@ from decimal import Decimal
 from functools import lru_cache
 
 from contractlang.model.values import Unknown
+from contractlang.patterns.deferred import deferred
 from contractlang.verdict.values.conversions import TRUTH_WORDS, read_number
 from contractlang.verdict.values.dates import possible_dates
 
-_PADDED_NUMBER = re.compile(r"[-+]?0[0-9]")
-_FORMATTED_NUMBER = re.compile(r"[$€£]? ?(-?[0-9][0-9.,' \u00a0\u202f]*?)\s?[$€£]?")
-_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?: [0-9]{3})+")
+_PADDED_NUMBER = deferred(r"[-+]?0[0-9]")
+_FORMATTED_NUMBER = deferred(r"[$€£]? ?(-?[0-9][0-9.,' \u00a0\u202f]*?)\s?[$€£]?")
+_GROUPED = deferred(r"-?[1-9][0-9]{0,2}(?: [0-9]{3})+")
 _SERIAL_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 
 
