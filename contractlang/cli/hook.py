@@ -48,7 +48,7 @@ def install(
     tell(f"{written}: {file} {'now' if has_changed else 'already'} guards {profile.title}")
     if off := switched_off_in(str(written).removesuffix(profile.settings[0]), profile):
         tell(f"warning: {off}: hooks are switched off, so the guard will not run until you switch them on")
-    for check in program.checks:
+    for check in program.all_checks:
         if isinstance(check.rule, Checkpoint) and not check.rule.reply and not profile.hooks.asks_in_modes:
             when = " when it runs headless" * bool(profile.hooks.asks_at_a_terminal_with)
             cause = (

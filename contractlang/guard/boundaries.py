@@ -18,7 +18,9 @@ from contractlang.verdict.expressions.evaluator import Evaluator
 _LEAVE_THEM = "Leave the contract, its record and its hooks as they are: only the person may change them."
 
 
-def objections_to_writes(call: Call, context: Context, evaluator: Evaluator) -> Iterator[Objection]:
+def objections_to_writes(
+    call: Call, context: Context, evaluator: Evaluator, with_own_files: bool = True
+) -> Iterator[Objection]:
     """Only to certain breaches. The check compares the states, so it will settle what a call leaves open."""
     rules = [check for check in context.program.checks if isinstance(check.rule, AllowEffects | DenyEffect)]
     # A policy may declare tools of its own, and its rules read the call by those.
@@ -28,7 +30,8 @@ def objections_to_writes(call: Call, context: Context, evaluator: Evaluator) -> 
             continue
         activity = reader.run.activity(declared)
         writes = writes_of(activity, context.root, lambda: context.ignore_rules().passes_over_folder)
-        if reader is evaluator and (own := [*_own_files(writes, context), *_own_commands(activity, context)]):
+        is_first = with_own_files and reader is evaluator
+        if is_first and (own := [*_own_files(writes, context), *_own_commands(activity, context)]):
             from contractlang.verdict.findings import OWN_FILES
 
             yield Objection("breach", context.program.path, 1, OWN_FILES, own, _LEAVE_THEM)

@@ -58,7 +58,9 @@ def context_of(job: Job) -> Context:
         # A check may have no other transcript than the guard's, and must find there what a rule looks for.
         from contractlang.verdict.expressions.nodes import reachable
 
-        read = {program.params[node.value].name for node in reachable(program, program.checks) if node.op == "param"}
+        read = {
+            program.params[node.value].name for node in reachable(program, program.all_checks) if node.op == "param"
+        }
         spared += (str(value) for name, value in job.given().items() if name in read)
     context = Context(program, job.given(), job.root, job.own_paths, Journal(job.location, spared), job)
     with context.journal.locked():

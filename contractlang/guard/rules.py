@@ -17,6 +17,7 @@ from contractlang.verdict.rules.outcomes import Tally
 from contractlang.verdict.views.usage import Meter
 
 _WITH_A_STATE = tuple(rule for rule, monitor in MONITORS.items() if monitor.keeps_state)
+ONE_ACTION_EACH = "One approval covers one action, so make a call for each."
 _SAY_IT_PLAINLY = "Write the call plainly, without computed words, so that it can be judged."
 
 
@@ -43,8 +44,8 @@ class Rules:
                 self.step(event)
             numbered, meter = self._measure(call)
             tallies = self._tallies(call if call.step else numbered, _WITH_A_STATE if after else tuple(MONITORS))
-            found = [objection for check, tally in tallies if (objection := _objection(check, tally, self.evaluator))]
-            return found + list(self._over_budget(meter))
+            found = [objection for check, tally in tallies if (objection := objection_of(check, tally, self.evaluator))]
+            return found + list(over_budget(self.evaluator, meter))
 
     def may_hinge_on(self, call: Call, more_calls: int) -> bool:
         """Whether so many more calls before it could change what is said of this one."""
@@ -54,14 +55,16 @@ class Rules:
                 return True
         meter = Meter(self._meter.get("state"))
         meter.calls += more_calls + 1
-        return any(self._over_budget(meter))
+        return any(over_budget(self.evaluator, meter))
 
     def with_approvals(self, call: Call, objections: Sequence[Objection]) -> list[Objection]:
         """Adds a breach where an approval would not do, since the call acts twice on it."""
         names = dict.fromkeys(each.checkpoint for each in objections if each.checkpoint)
         left = self.objections(call, [Approval(0, name, True) for name in names]) if names else []
-        advice = "One approval covers one action, so make a call for each."
-        return [*objections, *(each._replace(kind="breach", advice=advice) for each in left if each.checkpoint)]
+        return [
+            *objections,
+            *(each._replace(kind="breach", advice=ONE_ACTION_EACH) for each in left if each.checkpoint),
+        ]
 
     def spend_approvals(self, names: Sequence[str]) -> None:
         """The language leaves an approval standing after a call that failed, whatever the next one's arguments."""
@@ -85,15 +88,16 @@ class Rules:
                 monitor.step(evaluator.run.as_declared(event) if type(event) is Call else event, tally := Tally())
                 yield check, tally
 
-    def _over_budget(self, meter: Meter) -> Iterator[Objection]:
-        for check in self._context.program.checks:
-            if not isinstance(check.rule, Limit) or (used := getattr(meter, check.rule.figure)) is None:
-                continue
-            outcome = judge_amount(self.evaluator, check.rule, used, None)
-            if outcome.result == "broken":
-                advice = "The budget is spent: put your handoff in your last message, in a block tagged `handoff`."
-                witness = Witness("with this call", outcome.message)
-                yield Objection("breach", check.path, check.line, f"budget {{ {check.label} }}", [witness], advice)
+
+def over_budget(evaluator: Evaluator, meter: Meter) -> Iterator[Objection]:
+    for check in evaluator.program.checks:
+        if not isinstance(check.rule, Limit) or (used := getattr(meter, check.rule.figure)) is None:
+            continue
+        outcome = judge_amount(evaluator, check.rule, used, None)
+        if outcome.result == "broken":
+            advice = "The budget is spent: put your handoff in your last message, in a block tagged `handoff`."
+            witness = Witness("with this call", outcome.message)
+            yield Objection("breach", check.path, check.line, f"budget {{ {check.label} }}", [witness], advice)
 
 
 def _transcript(context: Context, coming: Call | None) -> Transcript:
@@ -110,7 +114,7 @@ def _transcript(context: Context, coming: Call | None) -> Transcript:
     return transcript
 
 
-def _objection(check: Check, tally: Tally, evaluator: Evaluator) -> Objection | None:
+def objection_of(check: Check, tally: Tally, evaluator: Evaluator) -> Objection | None:
     if not tally.broken and not tally.unknown:
         return None
     title, rule = title_of_check(check, evaluator.program), check.rule

@@ -10,7 +10,7 @@ from contractlang.guard.objections import Objection, Ruling, question, refusal
 from contractlang.guard.rules import Rules
 from contractlang.model.checks import Amendment, declarations_of
 from contractlang.model.errors import ContractError
-from contractlang.model.events import Approval, Call, Event, Message, Usage
+from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Message, Usage
 from contractlang.recording.store.journals import Entry
 from contractlang.tools.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT
 from contractlang.tools.outputs import is_refusal
@@ -99,7 +99,7 @@ class Session:
     def said(self, event: Event) -> None:
         """Records what is no call: a message, an approval, or what was used."""
         with self._journal.locked():
-            if isinstance(event, Message) and event.role == "user":
+            if isinstance(event, Message) and (event.role, event.agent) == ("user", MAIN_AGENT):
                 self._journal.is_prompted[self._session] = True
             self._close(Entry(event.replaced(time=now()), self._session))
 
@@ -130,6 +130,8 @@ class Session:
             from contractlang.guard.hidden_tests import objections_to_peeking
 
             found += objections_to_peeking(call, self._context, rules.evaluator)
+        if self._context.program.parts and call.agent != MAIN_AGENT:
+            found += self._objections_of_parts(call, number)
         if any(each.kind == "breach" for each in found):
             return found
         count = self._journal.count_open(self._journal.counted_up_to)
@@ -144,6 +146,15 @@ class Session:
         for each in more:
             kind = each.kind if _rule_of(each) in certain else "doubt"
             found.append(each if each.checkpoint else each._replace(kind=kind, advice=f"{_NO_RESULT} {each.advice}"))
+        return found
+
+    def _objections_of_parts(self, call: Call, number: int) -> list[Objection]:
+        """A call without a result counts as having run, until the agent's log shows that it was refused."""
+        from contractlang.guard.parts import objections_of_parts
+
+        found = list(objections_of_parts(call, self._context, number, self._asks_each_time))
+        if found and self._under_way() and self._settle_from_the_logs():
+            return self._objections_of_parts(call, number)
         return found
 
     def _with_fences(self, call: Call, found: list[Objection], can_ask: bool) -> tuple[list[Objection], str]:
@@ -236,7 +247,7 @@ class Session:
 
     def _kept(self, call: Call) -> Call:
         """Outputs, and what edits wrote, are kept only for a contract that reads them: they may hold secrets."""
-        keeps_output = self._context.program.needs.outputs or call.kind == "ask" or self._journal.has_all_messages
+        keeps_output = self._context.program.reads_output_of(call.kind) or self._journal.has_all_messages
         args = UNKNOWN_ARGS if call.kind == "edit" and self._journal.drops_edits else call.args
         return call.replaced(
             args=args, output=call.output if keeps_output or is_refusal(call.output) else UNKNOWN_OUTPUT

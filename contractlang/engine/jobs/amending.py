@@ -66,7 +66,8 @@ def waivable(program: Program) -> list[str]:
 
 def waivers(program: Program, labels: Iterable[str], why: str) -> Iterator[Amendment]:
     for label in dict.fromkeys(labels):
-        if label not in (known := waivable(program)):
+        is_of_a_part = any(label.endswith(f": {check.label}") for part in program.parts for check in part.checks)
+        if label not in (known := waivable(program)) and not is_of_a_part:
             advice = "give the label as the report shows it; `--verbose` lists every check"
             raise ContractError(f"no check has the label `{label}`{did_you_mean(label, known)}", help=advice)
         yield Amendment("waive", label, why)

@@ -11,6 +11,8 @@ from contractlang.model.errors import ContractError
 from contractlang.model.observations import InvalidHandoff
 from contractlang.patterns.secrets import mask_secrets
 from contractlang.recording.store.jobs import current_job
+from contractlang.verdict.expressions.evaluator import Evaluator
+from contractlang.verdict.parts.judging import left_by_parts
 from contractlang.verdict.rules.open_items import left_open
 
 
@@ -30,10 +32,14 @@ def _run_at(path: Path) -> Path:
 def _open_items(path: Path, tell: Callable[[str], None]) -> list[str]:
     with ExitStack() as cleanup:
         run = open_run(path, Parts(), False, cleanup)
-        handoff = RunEvidence(run, (), {}, False).handoff()
+        evidence = RunEvidence(run, (), {}, False)
+        handoff, of_parts = (
+            evidence.handoff(),
+            left_by_parts(Evaluator(run.pin.load(), evidence, {})) if run.pin else [],
+        )
     if isinstance(handoff, InvalidHandoff):
         message = f"{path}: its open items cannot be read, since its handoff is not valid: {handoff.faults[0]}"
         raise ContractError(mask_secrets(message), help="mend the handoff, and check that run again")
     if handoff is None:
         tell(f"warning: {path} has no handoff, so it names no open items of its own")
-    return left_open(handoff, run.facts.inherited)
+    return left_open(handoff, [*run.facts.inherited, *of_parts])

@@ -73,13 +73,21 @@ class Guard:
         self._session = Session(self._context, asks_each_time=True)
 
     def before(
-        self, tool: str, args: Any, *, id: str | None = None, kind: str | None = None, agent: str = MAIN_AGENT
+        self,
+        tool: str,
+        args: Any,
+        *,
+        id: str | None = None,
+        kind: str | None = None,
+        agent: str = MAIN_AGENT,
+        agent_id: str | None = None,
     ) -> Decision:
         """`args` is a dict, a dataclass or a model. A call that comes again under its `id` gets its question or answer.
 
         `kind` says what a tool of your own does: "shell" takes `command`, "read" and "edit" `path`, "web" `url`.
+        `agent` is a subagent's type, and `agent_id` tells apart those of one type.
         """
-        return self._decide(self._call(tool, args, kind, agent), id, can_ask=True)
+        return self._decide(self._call(tool, args, kind, agent, agent_id), id, can_ask=True)
 
     def pending(self) -> list[Decision]:
         """The decisions that wait for the person's answer, oldest first."""
@@ -121,17 +129,26 @@ class Guard:
         ended.shown = names_shown(ended, text)
         self._session.after(ended, decision._name)
 
-    def message(self, role: Literal["user", "agent"], text: str) -> None:
+    def message(
+        self, role: Literal["user", "agent"], text: str, *, agent: str = MAIN_AGENT, agent_id: str | None = None
+    ) -> None:
         """Records what was said. "user" is only for what a person wrote, since it can approve."""
         if role not in ("user", "agent"):
             raise ContractError(f"the role `{role}` is neither `user` nor `agent`")
-        self._session.said(Message(0, role, text))
+        self._session.said(Message(0, role, text, agent, agent_id=agent_id))
 
-    def usage(self, *, tokens: int | None = None, cost: float | Decimal | None = None) -> None:
+    def usage(
+        self,
+        *,
+        tokens: int | None = None,
+        cost: float | Decimal | None = None,
+        agent: str = MAIN_AGENT,
+        agent_id: str | None = None,
+    ) -> None:
         """Adds to what the run has used. `cost` is in dollars."""
         if not all(0 <= amount < float("inf") for amount in (tokens or 0, cost or 0)):
             raise ContractError("`tokens` and `cost` must be numbers, and not negative")
-        self._session.said(Usage(0, tokens, None if cost is None else Decimal(str(cost))))
+        self._session.said(Usage(0, tokens, None if cost is None else Decimal(str(cost)), agent, agent_id=agent_id))
 
     def check(self) -> Report:
         """Judges the run so far."""
@@ -143,12 +160,12 @@ class Guard:
             transcript = transcript_of(self._journal.entries(), self._context.root)
         Path(path).write_text("".join(f"{line}\n" for line in event_lines(transcript)), encoding="utf-8")
 
-    def _call(self, tool: str, args: Any, kind: str | None, agent: str) -> Call:
+    def _call(self, tool: str, args: Any, kind: str | None, agent: str, agent_id: str | None) -> Call:
         if kind not in (None, "other", *TOOL_KINDS):
             raise ContractError(f"`{kind}` is no kind of tool", help=f"choose from {', '.join(TOOL_KINDS)}")
         if not isinstance(fields := plain(args), dict):
             raise ContractError(f"the arguments of `{tool}` must be a dict, a dataclass or a Pydantic model")
-        return make_call(0, tool, fields, root=self._context.root, kind=kind).replaced(agent=agent)
+        return make_call(0, tool, fields, root=self._context.root, kind=kind).replaced(agent=agent, agent_id=agent_id)
 
     def _decide(self, call: Call, id: str | None, can_ask: bool) -> Decision:
         if id is not None and (earlier := self._taken_up(call, id)) is not None:

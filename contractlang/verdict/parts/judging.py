@@ -72,7 +72,7 @@ def judge_parts(evaluator: Evaluator, judge: JudgeRun, skip: Collection[str], se
     whole, readers = evaluator.run.transcript, [evaluator.of_part(part, evaluator.evidence) for part in program.parts]
     roster = Roster(() if isinstance(whole, Unknown) else whole.events)
     shares = shares_of(program, roster)
-    items = open_items_by_parent(evaluator, shares)
+    items = _open_items(evaluator, shares)
     parts.open_items = items.get(None, [])
     for share in shares:
         inherited = items.get((share.part, share.subagent), [])
@@ -84,7 +84,14 @@ def judge_parts(evaluator: Evaluator, judge: JudgeRun, skip: Collection[str], se
     return parts
 
 
-def open_items_by_parent(evaluator: Evaluator, shares: Sequence[Share]) -> dict[Above, list[str]]:
+def left_by_parts(evaluator: Evaluator) -> list[str]:
+    """The open items that the run's own handoff must account for."""
+    if not evaluator.program.parts or isinstance(whole := evaluator.run.transcript, Unknown):
+        return []
+    return _open_items(evaluator, shares_of(evaluator.program, Roster(whole.events))).get(None, [])
+
+
+def _open_items(evaluator: Evaluator, shares: Sequence[Share]) -> dict[Above, list[str]]:
     """A part that was put to work again may have handed off more than once."""
     found: dict[Above, list[str]] = {}
     whole = evaluator.evidence.transcript()
@@ -135,7 +142,7 @@ def _report(
     known = {each.place: each for each in settled if each.part == share.subagent.name}
     findings = []
     for place, check in enumerate(program.checks):
-        if check.label in waived:
+        if f"{share.subagent.name}: {check.label}" in waived:
             findings.append(
                 Finding(
                     check.section, check.label, check.level, check.path, check.line, "held", "was waived", place=place
@@ -249,7 +256,7 @@ def _add_delegation(
     if doubt is None or judged or ("authority" in skip and doubt.cause == "no_transcript"):
         return
     for place, check in enumerate(root.parts[delegation.part].checks):
-        if check.section not in skip and check.label not in waived_labels(root):
+        if check.section not in skip and f"{delegation.glob}: {check.label}" not in waived_labels(root):
             unknown = Finding(check.section, check.label, check.level, check.path, check.line, *outcome, place=place)
             parts.findings.append(named := _named(unknown, delegation.glob, root, delegation.part))
             parts.unfinished += [named] * check.is_criterion

@@ -9,7 +9,7 @@ from contractlang.guard.hosts.api import Decision, Guard
 from contractlang.guard.hosts.records import output_text
 from contractlang.model.events import MAIN_AGENT, Call
 
-_RUNNING: ContextVar[tuple[Guard, str] | None] = ContextVar("running", default=None)
+_RUNNING: ContextVar[tuple[Guard, Decision] | None] = ContextVar("running", default=None)
 
 
 class Relay:
@@ -17,10 +17,11 @@ class Relay:
         self.guard = guard
 
     @property
-    def _agent(self) -> str:
-        """An agent that runs inside a tool is a subagent, named after that tool."""
-        running = _RUNNING.get()
-        return running[1] if running and running[0] is self.guard else MAIN_AGENT
+    def _agent(self) -> tuple[str, str | None]:
+        """An agent that runs inside a tool is a subagent. The tool gives its type, and the call its id."""
+        if (running := _RUNNING.get()) is None or running[0] is not self.guard:
+            return MAIN_AGENT, None
+        return running[1].tool, running[1].id or running[1]._name
 
     def would_ask(self, tool: str, args: Any) -> bool:
         return self.guard._session.would_ask(self._call(tool, args))
@@ -39,7 +40,7 @@ class Relay:
     @contextmanager
     def running(self, decision: Decision, *pauses: type[Exception]) -> Iterator[None]:
         """A call that raises has failed, unless it only `pauses`. A cancelled one may have run, and stays open."""
-        token = _RUNNING.set((self.guard, decision.tool))
+        token = _RUNNING.set((self.guard, decision))
         try:
             yield
         except pauses:
@@ -67,17 +68,21 @@ class Relay:
 
     def person_said(self, texts: Iterable[str]) -> None:
         """A subagent's prompt is a model's work, and must approve nothing."""
-        for text in texts if self._agent == MAIN_AGENT else ():
+        for text in texts if self._agent[0] == MAIN_AGENT else ():
             self.guard.message("user", text)
 
     def agent_said(self, said: Any) -> None:
-        if said is not None and (text := output_text(said)).strip() and self._agent == MAIN_AGENT:
-            self.guard.message("agent", text)
+        """A subagent's words matter only where they may hold a part's handoff."""
+        agent, agent_id = self._agent
+        is_wanted = agent == MAIN_AGENT or self.guard._context.program.parts
+        if is_wanted and said is not None and (text := output_text(said)).strip():
+            self.guard.message("agent", text, agent=agent, agent_id=agent_id)
 
     def spent(self, given: int, cached: int, written: int) -> None:
         """A model that counts nothing leaves the total unknown."""
         if given or written:
-            self.guard.usage(tokens=max(0, given - cached) + written)
+            agent, agent_id = self._agent
+            self.guard.usage(tokens=max(0, given - cached) + written, agent=agent, agent_id=agent_id)
 
     def _call(self, tool: str, args: Any) -> Call:
-        return self.guard._call(tool, args, None, self._agent)
+        return self.guard._call(tool, args, None, *self._agent)

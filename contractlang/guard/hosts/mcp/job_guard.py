@@ -12,6 +12,7 @@ from contractlang.guard.hosts.job_choice import delegated_job
 from contractlang.guard.hosts.job_turnover import start_by_the_guard, turn_to_start
 from contractlang.guard.objections import Ruling, cause_of, failure
 from contractlang.guard.session import Session
+from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
 from contractlang.model.events import Call, CallStatus
 from contractlang.model.values import Unknown
@@ -103,6 +104,9 @@ class JobGuard:
         if earlier is None or earlier[0].job != job:
             self._need_no_server_name(job.texts)
             context = context_of(job)
+            if context.program.parts:
+                context.journal.close()
+                raise _no_parts(context.program)
             self._open[job.folder] = context, Session(context, self._id, asks_each_time=True)
             if earlier:
                 earlier[0].journal.close()
@@ -122,6 +126,8 @@ class JobGuard:
                 return job
             program = load_checks(self._contract)
             self._need_no_server_name(program.files)
+            if program.parts:
+                raise _no_parts(program)
             job, notes = start_by_the_guard(program, self._params)
         self._tell("; ".join([f"started `{job.name}`", *notes]))
         return job
@@ -132,3 +138,9 @@ class JobGuard:
             if named := _NAMES_A_SERVER.search(text):
                 advice = "say what the client calls this server, with `--name SERVER`"
                 raise ContractError(f"{path}: `{named[1]}` names a tool by its server", help=advice)
+
+
+def _no_parts(program: Program) -> ContractError:
+    first, advice = program.delegations[0], "guard this job with hooks, or give the subagent a proxy of its own"
+    message = f"{first.path}:{first.line}: the proxy cannot apply `delegate`, since it is not told whose a call is"
+    return ContractError(message, help=advice)
