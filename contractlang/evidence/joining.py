@@ -13,11 +13,13 @@ CLOCK = "clock"
 
 def side_by_side(sessions: Sequence[Transcript]) -> Transcript:
     """In order of time. A resumed session repeats the events of the one that it continues, and those count once."""
-    seen: set[object] = set()
+    earlier: list[Event] = []
     timelines = []
     for session in sessions:
-        timelines.append([(time, event) for time, event in _timed(session.events) if _identity(event) not in seen])
-        seen |= {_identity(event) for event in session.events if event.time}
+        times = {event.time for event in session.events if event.time}
+        seen = {_identity(event) for event in earlier if event.time in times}
+        timelines.append([pair for pair in _timed(session.events) if not (seen and _identity(pair[1]) in seen)])
+        earlier += session.events
     return _whole(sessions, (event for _, event in merge(*timelines, key=lambda pair: pair[0])))
 
 

@@ -64,8 +64,9 @@ _NO_SECRET = (
 
 def passwords_in(text: str) -> Iterator[Secret]:
     lowered = text.replace("İ", "I").lower()  # That letter alone would change the length.
-    for hints, pattern in _PLACES if any(map(lowered.__contains__, PASSWORD_HINTS)) else ():
-        for start, end in _lines_with(hints, lowered):
+    held = set(filter(lowered.__contains__, PASSWORD_HINTS))
+    for hints, pattern in _PLACES if held else ():
+        for start, end in () if held.isdisjoint(hints) else _lines_with(held.intersection(hints), lowered):
             for found in re.compile(pattern, re.ASCII).finditer(text, start, end):
                 form = "bare" if found["bare"] else "quoted"
                 if may_be_secret(found[form]) and not _is_code_or_prose(found):
@@ -91,7 +92,7 @@ def is_secret_field(name: str, value: object) -> bool:
     return re.fullmatch(r"[\d.-]+" if re.search(f"(?i){_PASSWORD}", name) else r"[\d.-]+|\D{1,19}", value) is None
 
 
-def _lines_with(hints: tuple[str, ...], text: str) -> list[tuple[int, int]]:
+def _lines_with(hints: set[str], text: str) -> list[tuple[int, int]]:
     lines = set()
     for hint in hints:
         end = 0

@@ -8,8 +8,10 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, TypeVar
 
+from contractlang.model.digests import short_digest
 from contractlang.model.events import Call, Event
 from contractlang.model.system.atomic import draft_beside
 from contractlang.model.system.folders import state_folder
@@ -25,6 +27,9 @@ KEY_FILE = "masking.key"
 _LENGTH = 16
 _HEADERS = ("authorization", "cookie")
 _ASSIGNED = r"""=["']?([^\s"'`\\<>|;&()$]+)"""
+_MOST_PLAIN_TEXTS = 100_000
+_plain_texts: set[str] = set()
+"""Digests of the texts in which neither form nor place gave away a secret."""
 
 
 class StandIns:
@@ -39,6 +44,8 @@ class StandIns:
         return bool(self._originals)
 
     def text(self, text: str, is_credentials: bool = False) -> str:
+        if not is_credentials and _shows_no_secret(text):
+            return self._without(text, apart(known_in(text, beside_names=False)))
         text = self._without_tokens(text)
         values = (secret for _, secret in values_in(text)) if is_credentials else cells_in(text)
         return self._without(text, apart(passwords_in(text), known_in(text, beside_names=False), values))
@@ -193,6 +200,18 @@ class StandIns:
                 draft.unlink()
             key = path.read_bytes()
         return key
+
+
+def _shows_no_secret(text: str) -> bool:
+    """A check meets each text of a log twice: beside the guard's record, and as it stores the run."""
+    digest = short_digest(text.encode(errors="surrogatepass"), 16)
+    if digest not in _plain_texts:
+        if any(chain(tokens_in(text), passwords_in(text), cells_in(text))):
+            return False
+        if len(_plain_texts) >= _MOST_PLAIN_TEXTS:
+            _plain_texts.clear()
+        _plain_texts.add(digest)
+    return True
 
 
 def _codec_of(content: bytes) -> tuple[str, str]:
