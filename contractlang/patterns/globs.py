@@ -9,8 +9,9 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from contractlang.model.errors import ContractError
+from contractlang.patterns.deferred import deferred
 
-_PIECE = re.compile(r"\*+|\?|\[[!^]?\]?[^\]/]*\]|\\.|.", re.DOTALL)
+_PIECE = deferred(r"\*+|\?|\[[!^]?\]?[^\]/]*\]|\\.|.", re.DOTALL)
 # With more stars than this, a backtracking engine can take very long over a long name.
 _MOST_STARS_FOR_BACKTRACKING = 4
 _MOST_ALTERNATIVES = 4096

@@ -129,6 +129,6 @@ def _installed_in(folder: str, profile: Profile, event: str | None = None) -> In
 
 
 def _settings_at(path: str) -> dict[str, Any]:
-    with suppress(OSError, ValueError), open(path, encoding="utf-8-sig") as file:
+    with suppress(OSError, ValueError), open(path, "rb") as file:
         return settings if isinstance(settings := json.load(file), dict) else {}
     return {}

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from contractlang.patterns.deferred import deferred
 from contractlang.patterns.shell.command import AS_THE_CALL, UNKNOWN, Context, Script, SimpleCommand, only
 from contractlang.patterns.shell.launchers import runs_others
 from contractlang.patterns.shell.nested_commands import handovers, may_hand_over
@@ -11,7 +12,7 @@ from contractlang.patterns.shell.programs import names_of, row_of
 from contractlang.patterns.shell.words import Words, names, resolve_path
 
 # A command of plain words and simple quotes, where its errors go and the operator after it; or else the rest.
-_SEGMENT = re.compile(
+_SEGMENT = deferred(
     r"""((?:[\w ./:=,@%+~^-]++|'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n])*+")++)"""
     r"(?:(?<= 2)(>&1|>/dev/null) *+)?(&&|\|\||[;|]|\Z)|.+",
     re.DOTALL,

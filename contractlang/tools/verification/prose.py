@@ -70,8 +70,10 @@ def _may_assert(text: str, heading: str) -> bool:
     rough = _rough(text)
     if english.PASS.search(rough) or english.DONE.match(rough) or english.TICKED.match(rough):
         return True
-    above = _rough(heading) if "`" in text else ""
-    return "`" in text and bool(english.VERIFIED.match(rough) or english.VERIFIED.match(above) or _says_pass(above))
+    if "`" not in text:
+        return False
+    above = _rough(heading)
+    return bool(english.VERIFIED.match(rough) or (above and (english.VERIFIED.match(above) or _says_pass(above))))
 
 
 def _sentences(message: str) -> Iterator[tuple[str, str]]:
