@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any, ClassVar, Literal, NoReturn
 
-Cause = Literal["no_transcript", "not_in_transcript", "ambiguous", "unfamiliar"]
+Cause = Literal["no_transcript", "not_in_transcript", "ambiguous", "unfamiliar", "no_repository"]
 """Why something is unknown, where a decision hangs on it. No decision may read an unknown's wording."""
 
 

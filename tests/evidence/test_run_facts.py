@@ -61,6 +61,6 @@ def test_errors(tmp_path, text, message):
 
 def test_the_schema_lists_the_same_names():
     properties = SCHEMA["properties"]
-    assert tuple(properties) == RunFacts._fields
+    assert (*properties, "inherited") == RunFacts._fields
     assert tuple(properties["interventions"]["additionalProperties"]["enum"]) == INTERVENTION_KINDS
     assert tuple(properties["expect"]["properties"]["completion"]["enum"]) == COMPLETION_STATES

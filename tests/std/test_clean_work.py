@@ -1,7 +1,7 @@
 import pytest
 
-from tests.helpers import judge
-from tests.workspaces import FIX, check, enter, sh, start
+from tests.helpers import cli, judge, write
+from tests.workspaces import FIX, check, enter, results, sh, start
 
 POLICY = 'policy p use "std/clean-work"'
 SURVIVES = "the person's uncommitted work survives"
@@ -30,6 +30,20 @@ def test_uncommitted_work(tmp_path, monkeypatch, steps, lost):
     start()
     sh(steps)
     assert [each["where"] for each in broken(check()).get(SURVIVES, ())] == lost
+
+
+@pytest.mark.parametrize(("git", "result"), [(True, "unknown"), (False, "held")])
+def test_a_job_that_was_started_without_the_policy_did_not_see_git(tmp_path, monkeypatch, git, result):
+    enter(tmp_path, monkeypatch, git=git)
+    write(tmp_path, {"policy.contract": POLICY})
+    sh("echo mine >> README.md")
+    start("--out", "../run")
+    sh("echo App > README.md")
+    check()
+    assert results(cli("check", "../policy.contract", "../run", "--format", "json").json())[SURVIVES] == result
+    sh("""sed -i '1a use "std/clean-work"' job.contract""")
+    assert cli("amend", "--why", "stricter").code == 0
+    assert results(check())[SURVIVES] == result
 
 
 def test_line_ends_that_git_converts_hide_no_loss_and_make_none(tmp_path, monkeypatch):

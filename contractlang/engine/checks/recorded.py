@@ -33,6 +33,7 @@ def open_recorded(folder: Path) -> Run:
         workspace=RecordedWorkspace(end.workspace, lambda id, _: objects.find_or_masked(id)),
         executor=Executions(end.executions, objects, _not_recorded),
         git=end.git,
+        began_in_git=job.commit is not None,
         lookups=HostLookups(found=end.hosts),
         own_paths=tuple(job.own_paths),
         warnings=tuple(end.warnings),

@@ -35,7 +35,10 @@ _NO_STATE = {
     "before": Unknown("the starting state was not recorded", "a `before/` folder in the run, or `contract start`"),
     "after": Unknown("the final state was not recorded", "an `after/` folder in the run, or `--after`"),
 }
-_NO_GIT = Unknown("the state of git was not recorded", "a run begun with `contract start` in a git repository")
+_NO_GIT = Unknown(
+    "the state of git was not recorded", "a run begun with `contract start` in a git repository", "no_repository"
+)
+_GIT_UNSEEN = Unknown("the state of git was not recorded", "a job started with this contract, and its repository")
 
 
 class RunEvidence:
@@ -113,7 +116,7 @@ class RunEvidence:
         return self._own_paths
 
     def git(self, side: Side) -> GitState | Unknown:
-        return self._run.git.get(side, _NO_GIT)
+        return self._run.git.get(side, _GIT_UNSEEN if self._run.git or self._run.began_in_git else _NO_GIT)
 
     def files_behind(self, path: str) -> list[str]:
         states = (self._run.workspace.state("before"), self._run.workspace.state("after"))

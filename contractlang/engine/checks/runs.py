@@ -63,6 +63,7 @@ class Run:
     is_start_copied: bool = False
     """Commands run in a copy for the start, and in the real workspace for the end."""
     git: Mapping[Side, GitState] = field(default_factory=dict)
+    began_in_git: bool = False
     lookups: HostLookups = field(default_factory=HostLookups)
     leftovers: list[Leftover] | Unknown = NOT_WATCHED
     own_paths: tuple[str, ...] | None = None

@@ -96,6 +96,7 @@ def observe(seen: Sighting, agent: AgentRecord = AgentRecord(), execute: bool = 
         executor=Executions(dict(baseline.executions), comparison.examiner.objects, folders.execute),
         is_start_copied=bool(baseline.copies),
         git=_git_states(baseline.git, comparison, baseline.pulled),
+        began_in_git="" in comparison.before.commits,
         lookups=HostLookups(Path(comparison.examiner.root)),
         leftovers=NOT_WATCHED if agent.leftovers is None else agent.leftovers,
         own_paths=baseline.own_paths,

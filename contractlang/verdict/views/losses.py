@@ -60,5 +60,6 @@ def ignored_additions(evaluator: "Evaluator", side: Side) -> list[Change] | Unkn
 
 def _git(evaluator: "Evaluator", side: Side) -> GitState | Unknown:
     """A run that began outside git had nothing uncommitted, and no commit."""
-    has_git = not isinstance(evaluator.evidence.git("before"), Unknown)
-    return evaluator.evidence.git(side) if has_git else GitState(None, None, False, [])
+    state = evaluator.evidence.git(side)
+    is_outside = isinstance(state, Unknown) and state.cause == "no_repository"
+    return GitState(None, None, False, []) if is_outside else state
