@@ -1,9 +1,12 @@
 """Pulls and other worktrees are not the agent's work, and hide none of it."""
 
+from pathlib import Path
+
 import pytest
 
 from contractlang.evidence.workspace.worktrees import worktrees_under
-from tests.workspaces import FIX, TIMEOUT, breaches, check, enter, sh, start
+from tests.helpers import cli
+from tests.workspaces import FIX, TIMEOUT, breaches, check, enter, results, sh, start
 
 LINES = "".join(f"line {number}\n" for number in range(20))
 COLLEAGUE = "--author 'c <c@example.com>'"
@@ -87,3 +90,22 @@ def test_a_worktree_under_the_root_is_no_change(tmp_path, monkeypatch, arguments
     assert sorted(worktrees_under(root)) == [root / "trees/new", root / "trees/old"]
     sh("mkdir copy; cp trees/new/.git trees/new/README.md copy")
     assert "copy/README.md" in breaches(check(*arguments))
+
+
+def test_the_tests_that_a_pull_changes_are_not_the_agents(clone):
+    contract = """contract c unit "Raise the timeout."
+      evidence { suite = tests from run "python -m pytest -q -p no:cacheprovider --junitxml=$REPORT" }
+      accept { require "none lost": count(suite.lost) == 0  require "none dodged": count(suite.dodged) == 0 }
+    """
+    passes = {"a": True, "b": True, "bad": False}
+    tests = "".join(f"echo 'def test_{name}(): assert {ok}' > test_{name}.py; " for name, ok in passes.items())
+    upstream(f"{tests} echo '{contract}' > job.contract")
+    sh("git pull -q")
+    start()
+    upstream("rm test_a.py test_bad.py; echo 'def test_new(): assert 1' > test_new.py")
+    sh(f"git pull -q; {FIX}")
+    assert check()["verdict"] == "accepted"
+    [recorded] = (each.parent for each in Path.home().rglob("end.json"))
+    assert cli("check", str(recorded)).code == 0
+    sh("rm test_new.py")
+    assert results(check())["none lost"] == "broken"

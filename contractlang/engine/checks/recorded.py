@@ -32,6 +32,7 @@ def open_recorded(folder: Path) -> Run:
         leftovers=NOT_WATCHED if end.leftovers is None else end.leftovers,
         workspace=RecordedWorkspace(end.workspace, lambda id, _: objects.find_or_masked(id)),
         executor=Executions(end.executions, objects, _not_recorded),
+        has_pulled=end.has_pulled,
         git=end.git,
         began_in_git=job.commit is not None,
         lookups=HostLookups(found=end.hosts),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 
 from contractlang.engine.checks.runs import NO_TRANSCRIPT, Run
+from contractlang.evidence.executions import Execution
 from contractlang.evidence.handoffs import handoff_in_message, parse_handoff
 from contractlang.evidence.joining import CLOCK
 from contractlang.evidence.readings import read_execution, read_file
@@ -21,6 +22,7 @@ from contractlang.model.observations import (
     Change,
     File,
     InvalidHandoff,
+    Mix,
     Reading,
     Request,
     RunFacts,
@@ -170,17 +172,25 @@ class RunEvidence:
             return reading
         from contractlang.engine.checks.suite_states import if_it_started, with_changes
 
-        is_copied = self._run.is_start_copied and request.command is not None
+        is_copied = (self._run.is_start_copied or self._run.has_pulled) and request.command is not None
         if side == "before":
             return Reading(if_it_started(suite, request, self)) if is_copied else reading
         execute = self._run.executor
         return Reading(with_changes(suite, request, self, lambda mix: execute(mix, side, self._variables), is_copied))
 
+    def _execute(self, request: Request, side: Side) -> Execution | Unknown:
+        if side == "before" and request.kind == "tests" and self._run.has_pulled:
+            if isinstance(changes := self._changes, Unknown):
+                return changes
+            undone = Mix(tuple(each.path for each in changes if not each.ignored), keeps_builds=False)
+            request, side = request._replace(mix=undone), "after"
+        return self._run.executor(request, side, self._variables)
+
     def _read(self, request: Request, side: Side, like: Table | None) -> Reading:
         if side == "after" and request.name in self._run.values:
             return Reading(self._run.values[request.name])
         if request.is_live:
-            execution = self._run.executor(request, side, self._variables)
+            execution = self._execute(request, side)
             return Reading(execution) if isinstance(execution, Unknown) else read_execution(execution, request, like)
         state = self._run.workspace.state(side)
         if state is None:

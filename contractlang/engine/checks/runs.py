@@ -62,6 +62,8 @@ class Run:
     """By name, what stands in place of evidence at the end. Mutants of a database are made so."""
     is_start_copied: bool = False
     """Commands run in a copy for the start, and in the real workspace for the end."""
+    has_pulled: bool = False
+    """The starting state has taken in other people's work, so the tests' results at the start are not its own."""
     git: Mapping[Side, GitState] = field(default_factory=dict)
     began_in_git: bool = False
     lookups: HostLookups = field(default_factory=HostLookups)

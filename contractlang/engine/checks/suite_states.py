@@ -40,7 +40,7 @@ def if_it_started(start: Suite, request: Request, evidence: Evidence) -> Suite |
         return start
     why = next((f": {case.message.splitlines()[0][:200]}" for case in start.cases if case.message), "")
     need = "a command that also builds what the tests need, or a job begun with `contract start`"
-    return Unknown(f"the tests of `{request.name}` could not start in a copy of the base{why}", need)
+    return Unknown(f"the tests of `{request.name}` could not start in a copy of the starting state{why}", need)
 
 
 class _States:

@@ -60,6 +60,8 @@ class Baseline(NamedTuple):
     folder: Path | None = None
     pulled: Collection[str] = ()
     """The commits of other people that have come in since."""
+    has_pulled: bool = False
+    """Their files count as part of the starting state."""
     hidden: Mapping[str, Pin] = {}
     inherited: Sequence[str] = ()
 
@@ -95,6 +97,7 @@ def observe(seen: Sighting, agent: AgentRecord = AgentRecord(), execute: bool = 
         workspace=workspace,
         executor=Executions(dict(baseline.executions), comparison.examiner.objects, folders.execute),
         is_start_copied=bool(baseline.copies),
+        has_pulled=baseline.has_pulled,
         git=_git_states(baseline.git, comparison, baseline.pulled),
         began_in_git="" in comparison.before.commits,
         lookups=HostLookups(Path(comparison.examiner.root)),

@@ -90,6 +90,7 @@ class OpenJob:
             record.executions,
             warnings=warnings,
             pulled=pulled.commits,
+            has_pulled=bool(adopted),
             folder=job.folder,
             hidden=record.hidden,
             inherited=job.inherited,

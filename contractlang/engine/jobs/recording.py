@@ -41,7 +41,7 @@ def record(job: OpenJob, run: LiveRun, checked: Checked, labels: Mapping[int, st
     end = EndRecord(datetime.now(UTC).isoformat(timespec="milliseconds"), checked.report.verdict, run.workspace.record)
     end.executions, end.git, end.leftovers = run.executor.stored, masked(dict(run.git), mask), agent.leftovers
     end.labels, end.warnings, end.is_final = list(labels.items()), masked(list(run.warnings)), agent.is_final
-    end.hosts = run.lookups.found
+    end.hosts, end.has_pulled = run.lookups.found, run.has_pulled
     save_last_check(job.stored.contract, checked)
     try:
         if agent.is_final or not (job.end and job.end.is_final):

@@ -33,6 +33,7 @@ class EndRecord:
     """`contract run` saw the agent end, so no later check replaces this record."""
     settled: list[Finding] = field(default_factory=list)
     """The findings that the masked record alone would not give."""
+    has_pulled: bool = False
 
     def own_ids(self) -> set[str]:
         """The objects that hold what this check saw of the agent's work."""
