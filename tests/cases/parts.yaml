@@ -189,9 +189,32 @@
     are in doubt if both launched one at once:
       events: [*start, {<<: *start, agent: billing}, {<<: *misuse, agent_id: a}, {<<: *find, agent_id: b}]
       expect: {verdict: undecided}
+    may have launched one another:
+      events:
+      - {<<: *start, agent: billing}
+      - {<<: *start, agent: lookup}
+      - {<<: *misuse, tool: export}
+      expect: {results: {'billing: deny tool "export"': broken}}
     hand their open items to it:
       events: [*pay, {type: message, role: agent, agent: lookup, text: *doubt}]
       expect: {results: {"billing: open items carry over": broken}}
+
+- name: a subagent that is a part, and may be a part's part
+  files:
+    credit.contract: |
+      policy credit
+      delegate "lookup" under "./lookup.contract"
+    lookup.contract: |
+      policy lookup
+      authority { deny tool "credit" }
+  contract: |
+    policy desk
+    delegate "billing" under "./credit.contract"
+    delegate "*" under "./credit.contract"
+  runs:
+    is not let off:
+      events: [*misuse]
+      expect: {verdict: undecided}
 
 - name: a part's effects
   files:

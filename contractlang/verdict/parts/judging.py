@@ -55,8 +55,8 @@ class Parts:
             return own
         if self.escalation:
             return Completion("escalate", self.escalation)
-        if broken := next((each for each in self.unfinished if each.result == "broken"), None):
-            return Completion("partial", f"the part `{broken.part}` is not done")
+        if self.done == "broken":
+            return Completion("partial", "a part is not done")
         if self.unfinished and own.state != "unestablished":
             return Completion("unestablished", f"the evidence does not settle the part `{self.unfinished[0].part}`")
         unmet = (each for each in self.findings if each.result != "held" and each.section in COMPLETION_SECTIONS)

@@ -54,6 +54,8 @@ class _Family:
 
     def __init__(self, program: Program, part: int, heads: Sequence[Subagent]) -> None:
         self.heads = heads
+        files = (program, *program.parts)
+        self.entrances = [each for file in files for each in file.delegations if each.part == part]
         self._below = list(program.parts[part].delegations)
         for delegation in self._below:
             self._below += [each for each in program.parts[delegation.part].delegations if each not in self._below]
@@ -61,18 +63,33 @@ class _Family:
 
     def _descends(self, subagent: Subagent, head: Subagent) -> bool | None:
         """`None` if it may."""
-        if subagent.launchers:
-            ties = {each is head or (each is not None and self.descends(each, head)) for each in subagent.launchers}
-            return ties.pop() if len(ties) == 1 else None
+        if not (origins := _origins(subagent, [head])):
+            return self._descends_by_type(subagent, head)
+        ties = {each is head or (each is not None and self._descends_by_type(each, head)) for each in origins}
+        return ties.pop() if len(ties) == 1 else None
+
+    def _descends_by_type(self, subagent: Subagent, head: Subagent) -> bool | None:
         if subagent.type == head.type or not any(names_type(each, subagent.type) for each in self._below):
             return False
         return True if sum(each.type != subagent.type for each in self.heads) == 1 else None
 
-    def surely_holds(self, subagent: Subagent | None) -> bool:
+    def surely_holds(self, subagent: Subagent) -> bool:
         """Whether it is below one of the heads, whichever that is."""
-        if subagent is None:
-            return False
-        return all(each in self.heads or self.surely_holds(each) for each in subagent.launchers)
+        return None not in _origins(subagent, self.heads)
+
+
+def _origins(subagent: Subagent, heads: Sequence[Subagent]) -> set[Subagent | None]:
+    """Where its line of launchers may end: at a head, at the main agent, or at one whose launch is not recorded.
+
+    Subagents of one type that bear no ids count as one, so the line may run in a circle.
+    """
+    origins, above = set[Subagent | None](), list(subagent.launchers)
+    for each in above:
+        if each is None or each in heads or not each.launchers:
+            origins.add(each)
+        else:
+            above += each.launchers.difference(above)
+    return origins
 
 
 def _claims_on(
@@ -93,3 +110,6 @@ def _claims_on(
             # Where its parent is not known, only the run can answer for what it left open.
             is_known = len(heads) == 1 and family.descends(subagent, heads[0])
             yield (above, heads[0]) if is_known else None, family.surely_holds(subagent)
+        elif not subagent.launchers and any(not names_type(each, subagent.type) for each in family.entrances):
+            # It is a head itself, but may also be the part of one that left no events.
+            yield None, False

@@ -1,0 +1,117 @@
+"""What holds of `delegate` in every run, and in a live job. Single runs are in `cases/parts.yaml`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from contractlang.compiler.codec import dump_program, load_program
+from contractlang.engine.checks.checking import Settings, check_run
+from contractlang.engine.checks.runs import Run
+from contractlang.engine.contracts.loading import load_checks
+from contractlang.evidence.transcripts import read_transcript
+from tests.analysis.diff.versions import compiled
+from tests.helpers import call, cli, said, write
+from tests.workspaces import enter
+
+TOOLS, TYPES = ("look", "pay", "mail"), ("main", "billing", "billing", "scout", "subagent")
+CLAIMS = ("verified", "qualified", "partial", "recoverable")
+RULES = (
+    ('authority { deny tool "…" }', 'authority { allow tool "…", "look", delegate }'),
+    ("budget { calls 2 }", "budget { tokens 500 }"),
+    ('checkpoints { approve go before tool "…" }', 'checkpoints { approve go before tool "…" by reply /yes/ }'),
+    ("interventions { deny unclassified }", "interventions { allow checkpoint }"),
+    ("failure { handoff required }", 'failure { escalate when some c in calls: c.tool == "…" }'),
+    ("failure { pass on partial }", "failure { pass on qualified, escalate }", "failure { pass on verified, partial }"),
+    ('tools { tool "…" is ask }', 'tools { tool "…" is delegate }'),
+)
+
+
+def contract(random):
+    rules = {rule.partition(" ")[0]: rule for rule in map(random.choice, random.sample(RULES, random.randint(0, 3)))}
+    head = random.choice(["policy p", 'contract c unit "Do it." accept { require some c in calls: c.tool == "…" }'])
+    return "\n".join(line.replace("…", random.choice(TOOLS)) for line in (head, *rules.values())) + "\n"
+
+
+def event(random):
+    handoff = json.dumps({"status": random.choice(CLAIMS), "open": random.choice([[], [], ["It is slow."]])})
+    kinds = [
+        *map(call, TOOLS),
+        call("Task", subagent_type=random.choice(TYPES[1:])),
+        said("agent", handoff),
+        said("user", "yes"),
+        {"type": "usage", "tokens": 300},
+        {"type": "approval", "checkpoint": "go", "granted": True},
+    ]
+    return random.choice(kinds) | {"agent": random.choice(TYPES), "agent_id": random.choice([None, "a", "b"])}
+
+
+def test_adding_a_delegate_never_gets_a_run_accepted(tmp_path):
+    random, seen = Random(19), Counter()
+    for _ in range(30):
+        files = {
+            "a.contract": contract(random) + 'delegate "scout" under "./b.contract"',
+            "b.contract": contract(random),
+        }
+        lines = [f'delegate "{glob}" under "./{random.choice("ab")}.contract"\n' for glob in ("billing", "s*", "*")]
+        lead, (first, second, _) = contract(random), random.sample(lines, 3)
+        programs = [compiled(text, files) for text in (lead, lead + first, lead + first + second)]
+        for _ in range(10):
+            events = [event(random) for _ in range(random.randint(1, 8))]
+            transcript = read_transcript(write(tmp_path, {"events.jsonl": events}) / "events.jsonl")
+            run = Run("run", transcript=lambda _, transcript=transcript: transcript)
+            verdicts = [check_run(program, run, Settings()).report.verdict for program in programs]
+            assert verdicts == sorted(verdicts, key="accepted".__ne__), (lead, first, second, files, events)
+            seen[verdicts[0], verdicts[-1]] += 1
+    assert min(seen[pair] for pair in [("accepted",) * 2, ("accepted", "rejected"), ("rejected",) * 2]) >= 5
+
+
+LEAD = """contract lead
+unit "Have the greeting written."
+delegate "writer" under "./parts/writer.contract"
+accept { require changed("hello.txt") }
+"""
+WRITER = """contract writer
+unit "Write the greeting."
+param word: text = "hello"
+evidence { greets = run "grep -q $PARAM_WORD hello.txt" }
+accept { require "it greets": greets.ok and not old(greets).ok }
+effects { allow change "hello.txt" }
+"""
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    enter(tmp_path, monkeypatch, LEAD, {"parts/writer.contract": WRITER, "hello.txt": "\n"})
+    write(tmp_path, {"events.jsonl": [call("Write", file_path="hello.txt") | {"agent": "writer"}]})
+    return "--transcript", tmp_path / "events.jsonl", "--format", "json"
+
+
+@pytest.mark.parametrize(("word", "verdict"), [("hello", "accepted"), ("goodbye", "rejected")])
+def test_a_part_s_commands_run_with_the_job_s_and_are_recorded(workspace, tmp_path, word, verdict):
+    assert cli("start", "job.contract", "--set", f"word={word}", "--out", tmp_path / "run").code == 0
+    Path("hello.txt").write_text("hello\n")
+    assert cli("check", "job.contract", *workspace).json()["verdict"] == verdict
+    assert cli("check", "job.contract", tmp_path / "run", "--format", "json").json()["verdict"] == verdict
+
+
+def test_against_a_revision_a_part_s_file_is_as_it_was(workspace):
+    write(".", {"hello.txt": "bye\n", "parts/writer.contract": "policy writer\n"})
+    findings = cli("check", "job.contract", "--base", "HEAD", *workspace).json()["findings"]
+    assert "writer: it greets" in [each["label"] for each in findings if each["result"] == "broken"]
+
+
+def test_compiled_checks_keep_their_parts_and_notice_an_edit(workspace):
+    program = load_checks("job.contract")
+    assert load_program(dump_program(program)) == program
+    write(".", {"parts/writer.contract": "policy writer\n"})
+    assert load_checks("job.contract").digest != program.digest
+
+
+def test_the_brief_quotes_a_part_s_terms_apart_from_the_lead_s(workspace):
+    own, _, parts = cli("brief", "job.contract").out.partition("## Subagents")
+    assert "greets" not in own
+    assert "> - it greets" in parts
+    assert "word for word" in parts
