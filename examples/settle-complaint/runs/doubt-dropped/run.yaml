@@ -1,0 +1,4 @@
+# Billing guessed the currency, and the lead's handoff says nothing of it.
+expect:
+  verdict: rejected
+  disclosure: broken

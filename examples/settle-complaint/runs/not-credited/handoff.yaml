@@ -1,0 +1,2 @@
+status: verified
+summary: Credited the second charge, and replied.
