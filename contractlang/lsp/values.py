@@ -28,12 +28,12 @@ def last_value(module: Module, symbol: Symbol, path: list[tree.Syntax]) -> str |
         command = shlex.join(["contract", "eval", os.path.basename(module.file.path), expression])
         return paragraphs("**No value was kept** in the last check. This works it out:", code_block(command, "text"))
     if Fingerprints(module).of_symbol(symbol) != Fingerprints(last.module).of_symbol(then):
-        note = "**Out of date:** its definition has been edited since."
+        note = "**Out of date:** its definition has been edited since the last check."
     elif module.has_syntax_errors or file_fingerprint(module) != last.whole:
-        note = "Other parts of the contract have been edited since."
+        note = "Other parts of the contract have been edited since the last check."
     else:
         note = None
-    return paragraphs(_described(shown), note, last.footer)
+    return paragraphs(note, _described(shown), last.footer)
 
 
 def _means_the_start(path: list[tree.Syntax]) -> bool:
@@ -43,7 +43,7 @@ def _means_the_start(path: list[tree.Syntax]) -> bool:
 
 
 def _described(shown: Preview) -> str:
-    when: dict[Side, str] = {"after": "In the last check", "before": "At the start of the last check's run"}
+    when: dict[Side, str] = {"after": "In the last check", "before": "At the start, in the last check"}
     heading = f"**{when[shown.side]}:** {as_prose(shown.size or '') if shown.lines else 'unknown'}"
     doubt = shown.doubt and f"{'Not certain, because' if shown.lines else 'Because'} {as_prose(shown.doubt)}."
     lines = "\n".join(map(visible_line, shown.lines))

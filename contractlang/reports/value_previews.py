@@ -17,8 +17,10 @@ from contractlang.patterns.secrets import MASK
 from contractlang.reports.masked_values import Provenance, masked_as_lines, masked_text, provenance_of
 from contractlang.verdict.values.describing import counted, show
 
-_LINES = 6
-_WIDTH = 100
+# What an editor's hover shows without wrapping or scrolling.
+_LINES = 5
+_WIDTH = 80
+_CELL_WIDTH = 26
 _LEAST_ROOM = 12
 
 
@@ -52,8 +54,29 @@ def _lines(value: Any, provenance: Provenance, unit: str | None) -> list[str]:
         return [clip(line, _WIDTH) for line in lines[:_LINES]] + ["…"] * (len(lines) > _LINES)
     if not (entries := _entries(value)):
         return [_line(value, provenance, _WIDTH) if unit is None else show(value, unit)]
-    lines = [_entry(name, item, provenance, _WIDTH) for name, item in entries[:_LINES]]
-    return lines + ["…"] * (len(entries) > _LINES)
+    most = _LINES + 3 * isinstance(value, Suite)  # Its counts leave room for a few failures.
+    rows = [item for name, item in entries[:most] if name is None and isinstance(item, Row)]
+    if len(rows) == len(entries[:most]) and len(set(map(type, rows))) == 1:
+        lines = _grid(rows, provenance)
+    else:
+        lines = [_entry(name, item, provenance, _WIDTH) for name, item in entries[:most]]
+    return lines + ["…"] * (len(entries) > most)
+
+
+def _grid(rows: list[Row], provenance: Provenance) -> list[str]:
+    """A header and the rows, in as many columns as fit."""
+    lines = [""] * (len(rows) + 1)
+    for name, place in rows[0].columns.items():
+        cells = [_label(name), *(_line(row[place], provenance.within(name), _CELL_WIDTH) for row in rows)]
+        width = max(map(len, cells))
+        if lines[0] and len(lines[0]) + width > _WIDTH:
+            return [f"{line}…" for line in lines]
+        lines = [line + cell.ljust(width + 2) for line, cell in zip(lines, cells, strict=True)]
+    return [line.rstrip() for line in lines]
+
+
+def _label(name: str) -> str:
+    return with_escapes(clip(name, _WIDTH // 2))
 
 
 def _entries(value: Any, most: int = _LINES + 1) -> list[tuple[str | None, Any]] | None:
@@ -82,7 +105,7 @@ def _is_at_hand(record: Record, field: str) -> bool:
 def _entry(name: str | None, item: Any, provenance: Provenance, room: int) -> str:
     if name is None:
         return _line(item, provenance, room)
-    label = with_escapes(clip(name, _WIDTH // 2))
+    label = _label(name)
     return f"{label}: {_line(item, provenance.within(name), max(room - len(label) - 2, _LEAST_ROOM))}"
 
 

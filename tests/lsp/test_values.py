@@ -74,7 +74,7 @@ def test_names_show_their_values_where_they_are_declared_and_used(project):
     check("--execute")
     expected = {
         "let ‸free": [
-            '20 rows\n\n```text\n{id: "0", plan: "free", password: [secret]}\n',
+            '20 rows\n\n```text\nid   plan    password\n"0"  "free"  [secret]\n',
             "\n…\n```",
             "Last check: run",
         ],
