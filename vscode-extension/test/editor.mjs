@@ -35,6 +35,15 @@ outcome {
   require "all are free": every p in people: p.plan == "free" and has(people[p.id])
 }
 `;
+const WISH = `contract wish
+
+unit "Fix the bug."
+
+accept {
+  require len(changes) < 5
+  require no c in changes: "noqa" in c.added
+}
+`;
 const LINE = ".editor-instance .view-line";
 const LENS = ".codelens-decoration a";
 const REPORT = ".part.panel .view-line";
@@ -80,6 +89,10 @@ async function verdictOfARunFolder(code) {
   await code.see(LINE, "✗ broken (49 of 50)");
   await code.hover("(49 of 50)", "customers id=37");
   await code.page.getByText("Checking for quick fixes").waitFor({ state: "hidden" });
+  await code.screenshot("finding");
+  await code.hover("customers", "At the start");
+  await code.screenshot("evidence-value");
+  await code.hover("expired", "50 rows");
   // This one is docs/images/editor.png.
   await code.screenshot("editor", { ...(await code.find(".part.editor").boundingBox()), height: 760 });
 }
@@ -92,7 +105,7 @@ async function writingFromNothing(code) {
   await code.type("Move everyone to the free plan.");
   await code.press("Escape", "Escape", "End", "Enter");
   await code.complete("us", "use");
-  await code.complete("std/no", "std/no-stubs");
+  await code.complete("std/no-s", "std/no-stubs");
   await code.press("Escape", "Control+End", "Enter");
   await code.complete("evid", "evidence");
   await code.press("Escape", "Escape", "End", "Shift+Home");
@@ -144,6 +157,47 @@ async function verdictOfTheWorkspace(code) {
   assert.ok(!existsSync(path.join(folder, "oops")));
 }
 
+async function helpForANewcomer(code) {
+  write("wish.contract", WISH);
+  await code.open("wish.contract");
+  await code.hover("len", "count");
+  await code.screenshot("foreign-spelling");
+  await code.goTo(6, 12);
+  await code.press("Control+.");
+  await code.see(".action-widget .monaco-list-row.focused", "count");
+  await code.screenshot("foreign-fix");
+  await code.press("Enter");
+  await code.gone(".squiggly-error");
+  await code.see(".squiggly-warning");
+  await code.hover("noqa", "only a line that is exactly");
+  await code.screenshot("warning");
+  await code.press("Escape", "Control+End", "Enter");
+  await code.type("all tests");
+  await code.see(".suggest-widget .monaco-list-row.focused .label-name", "All tests pass");
+  await code.press("Control+Space");
+  await code.see(".suggest-details", "suite.dodged");
+  await code.screenshot("recipe");
+  await code.press("Tab");
+  await code.see(LINE, "suite = tests from run");
+  await code.see(LINE, "all tests really pass");
+  await code.screenshot("recipe-inserted");
+  assert.equal(await code.page.locator(".squiggly-error").count(), 0);
+}
+
+async function coloursOfTheWholeLanguage(code) {
+  cpSync("../tests/lsp/samples/everything.contract", path.join(folder, "everything.contract"));
+  write("outside.json", "{}");
+  await code.open("everything.contract");
+  await code.hover("Finding", "title");
+  for (const line of [42, 82]) {
+    await code.goTo(line, 1);
+    await code.screenshot(`colours-${line}`);
+  }
+  // Only the server can tell a table before a bracket from a function.
+  const colourOf = (word) => code.find(`${LINE} > span > span`, word).getAttribute("class");
+  await until("the server's colours", async () => (await colourOf("people")) === (await colourOf("customers")));
+}
+
 async function handoffSchema(code) {
   write("handoff.json", '{"status": "finished"}\n');
   await code.open("handoff.json");
@@ -165,7 +219,15 @@ run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit"
 write(NEW, "");
 
 await withWorkbench({ scratch, folder, env, screenshots }, async (code) => {
-  const steps = [untrustedWorkspace, verdictOfARunFolder, writingFromNothing, verdictOfTheWorkspace, handoffSchema];
+  const steps = [
+    untrustedWorkspace,
+    verdictOfARunFolder,
+    writingFromNothing,
+    verdictOfTheWorkspace,
+    helpForANewcomer,
+    coloursOfTheWholeLanguage,
+    handoffSchema,
+  ];
   for (const step of steps) {
     await step(code);
     console.log(`ok: ${step.name}`);

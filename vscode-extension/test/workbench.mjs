@@ -110,6 +110,14 @@ class Workbench {
     await this.find(".editor-instance .view-lines").waitFor();
   }
 
+  async goTo(line, column) {
+    await this.page.mouse.move(0, 0);
+    await this.press("Escape", "Control+g");
+    await this.find(".quick-input-box input").fill(`:${line}:${column}`);
+    await this.press("Enter");
+    await this.see(".statusbar-item", `Ln ${line}, Col ${column}`);
+  }
+
   /** Types the start of a word, and accepts the suggestion that comes first. */
   async complete(start, label) {
     await this.type(start);
