@@ -1,11 +1,13 @@
 """Warnings about contracts that are valid, but hardly say what was meant."""
 
 from collections.abc import Iterator
+from itertools import chain, count
 
 from contractlang.analysis.constants import is_constant, literal_texts
 from contractlang.analysis.module import Module
 from contractlang.analysis.rules import declared_tables, tool_kind
 from contractlang.model.builtins import CHANGE, FILE
+from contractlang.model.diagnostics import Fix
 from contractlang.model.evidence_kinds import EVIDENCE_KINDS
 from contractlang.patterns.containment import pattern_covers
 from contractlang.syntax import tree
@@ -31,9 +33,22 @@ def _whole_lines(module: Module) -> None:
             continue
         if any(text for text, _ in literal_texts(module, node.left)):
             text, lines = (one_line(module.file.text, side.span) for side in (node.left, node.right))
-            loop = f"{'no' if node.negated else 'some'} line in {lines}:"
-            advice = f"for a part of a line, write `{loop} {text} in line`; for a whole one, `{loop} line == {text}`"
-            module.warn("whole-line", node.span, f"this finds only a line that is exactly {text}", advice)
+            around = tree.path_to(module.document, node.span.start)
+            around = around[: around.index(node)]
+            line = _free_name(module, around)
+            loop = f"{'no' if node.negated else 'some'} {line} in {lines}:"
+            within = f"{loop} {text} in {line}"
+            advice = f"for a part of a line, write `{within}`; for a whole one, `{loop} {line} == {text}`"
+            # A quantifier's body runs to the end, so among operands it needs brackets.
+            stands_alone = isinstance(around[-1], tree.Clause | tree.LetDecl | tree.Group | tree.Quantifier)
+            fix = Fix(f"Look for {text} within each line", node.span, within if stands_alone else f"({within})")
+            module.warn("whole-line", node.span, f"this finds only a line that is exactly {text}", advice, fix)
+
+
+def _free_name(module: Module, around: list[tree.Syntax]) -> str:
+    loops = (child for outer in around for child in tree.children(outer) if isinstance(child, tree.Loop))
+    taken = {loop.variable.text for loop in loops} | {symbol.name for symbol in module.visible()}
+    return next(name for name in chain(["line"], (f"line{number}" for number in count(2))) if name not in taken)
 
 
 def _is_lines(module: Module, expr: tree.Expr) -> bool:

@@ -85,8 +85,8 @@ class Module:
     def error(self, code: str, span: Span, message: str, help: str | None = None, fix: Fix | None = None) -> None:
         self.diagnostics.append(Diagnostic(code, "error", self.file, span, message, help, fix))
 
-    def warn(self, code: str, span: Span, message: str, help: str | None = None) -> None:
-        self.diagnostics.append(Diagnostic(code, "warning", self.file, span, message, help))
+    def warn(self, code: str, span: Span, message: str, help: str | None = None, fix: Fix | None = None) -> None:
+        self.diagnostics.append(Diagnostic(code, "warning", self.file, span, message, help, fix))
 
     def unknown(self, code: str, span: Span, word: str, message: str, candidates: Iterable[str]) -> None:
         """Reports a word that means nothing here, with the nearest one that does."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from contractlang.lsp.workspace import Workspace
+from contractlang.lsp.workspace import Edit, Workspace, apply_edits
 from tests.helpers import cli, write
 
 
@@ -33,6 +33,24 @@ def test_a_text_is_looked_for_among_lines(condition, advice):
 @pytest.mark.parametrize("condition", ['"a" in c.path', '"" in c.added', "some l in c.removed: l in c.added"])
 def test_other_uses_of_in_are_left_alone(condition):
     assert warnings(f"conduct {{ require no c in changes: {condition} }}") == []
+
+
+@pytest.mark.parametrize(
+    ("written", "mended"),
+    [
+        ('"noqa" in c.added', 'some line in c.added: "noqa" in line'),
+        ('"noqa" not in c.new and c.ignored', '(no line in c.new: "noqa" in line) and c.ignored'),
+        ('some line in c.new: "x" in c.added', 'some line in c.new: some line2 in c.added: "x" in line2'),
+        ('c.path like ["a", "scr/scr/*.py"]', 'c.path like ["a", "src/scr/*.py"]'),
+    ],
+)
+def test_a_warning_has_a_quick_fix(written, mended):
+    rule = "policy p\nconduct {{ require no c in changes: {} }}\n"
+    write(".", {"job.contract": rule.format(written), "src/": ""})
+    [warning] = Workspace().module("job.contract").diagnostics
+    text = apply_edits(rule.format(written), [Edit(warning.fix.span, warning.fix.replacement)])
+    assert text == rule.format(mended)
+    assert Workspace({"job.contract": text}).module("job.contract").diagnostics == []
 
 
 def test_start_warns_beside_the_brief():

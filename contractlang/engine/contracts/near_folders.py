@@ -1,5 +1,6 @@
 """The one warning that takes a look at the workspace: a glob that misses a real folder by one letter."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 from contractlang.analysis.constants import literal_texts
 from contractlang.analysis.module import Module
 from contractlang.engine.contracts.sources import library_file
+from contractlang.model.diagnostics import Fix
 from contractlang.patterns.globs import has_wildcard
 from contractlang.patterns.paths import is_outside
 from contractlang.recording.workspace.git import repository_above
@@ -30,7 +32,9 @@ def warn_of_near_folders(module: Module) -> None:
         missing, meant = slip
         # Whoever names both spellings means both.
         if not any(other.startswith(meant) for other in globs.values()):
-            module.warn("near-folder", literal.span, f"there is no folder `{missing}`; did you mean `{meant}`?")
+            spelt = json.dumps(glob.replace(missing, meant, 1), ensure_ascii=False)
+            message = f"there is no folder `{missing}`; did you mean `{meant}`?"
+            module.warn("near-folder", literal.span, message, fix=Fix(f"Change to `{meant}`", literal.span, spelt))
     module.diagnostics.sort(key=lambda diagnostic: diagnostic.span)
 
 
