@@ -42,6 +42,7 @@ def command(
     from contractlang.engine.jobs.evaluating import current_run, only_run, value_on
     from contractlang.patterns.secrets import mask_secrets
     from contractlang.reports.json_values import value_json
+    from contractlang.reports.masked_values import masked_reason, provenance_of
 
     if execute and no_execute:
         raise ContractError("`--execute` and `--no-execute` contradict each other")
@@ -57,5 +58,6 @@ def command(
         if not isinstance(value, Unknown):
             emit(value_json(value, program, node))
         if isinstance(doubt := value.doubt if isinstance(value, PartialList) else value, Unknown):
-            tell(mask_secrets(f"unknown: {doubt.reason}" + (f"\n  needs: {doubt.need}" if doubt.need else "")))
+            reason = masked_reason(doubt.reason, provenance_of(program, node))
+            tell(mask_secrets(f"unknown: {reason}" + (f"\n  needs: {doubt.need}" if doubt.need else "")))
             raise typer.Exit(3)

@@ -9,7 +9,14 @@ import msgspec
 
 from contractlang.model.checks import Node, Program
 from contractlang.model.values import PartialList, Record, Unknown
-from contractlang.reports.masked_values import Provenance, masked_as_lines, masked_text, provenance_of
+from contractlang.reports.masked_values import (
+    Provenance,
+    masked_as_lines,
+    masked_reason,
+    masked_setting,
+    masked_text,
+    provenance_of,
+)
 from contractlang.reports.safe_text import visible
 from contractlang.verdict.values.fields import fields_of
 
@@ -24,13 +31,14 @@ def value_json(value: Any, program: Program, node: Node) -> str:
 
 def _plain(value: Any, provenance: Provenance, depth: int) -> Any:
     if isinstance(value, Unknown):
-        return {"unknown": masked_text(value.reason)}
+        return {"unknown": masked_reason(value.reason, provenance)}
     if value is None or isinstance(value, int | Decimal | datetime):
         return value
     if isinstance(value, Record) and depth == _MOST_NESTED_RECORDS:
         return masked_text(value.where())
     if (fields := fields_of(value)) is not None:
         depth += isinstance(value, Record)
+        fields = masked_setting(fields)
         return {masked_text(name): _plain(item, provenance.within(name), depth) for name, item in fields.items()}
     if isinstance(value, list | tuple):
         more = [value.doubt] if isinstance(value, PartialList) else []

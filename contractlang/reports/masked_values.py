@@ -1,6 +1,8 @@
 """Masking the texts within an expression's value. One text alone may not show that it is a secret."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from contractlang.model.checks import Node, Program
@@ -17,12 +19,15 @@ class Provenance(NamedTuple):
     names: Sequence[str] = ()
     """Of the fields, parameters and `let`s that it may have been read from."""
     is_from_credentials: bool = False
+    contract: str = ""
+    """Its text. What the contract spells out, such as a table's name, is no secret."""
 
     def within(self, field: str) -> "Provenance":
         return self._replace(names=[field])
 
     def is_secret(self, text: Any) -> bool:
-        return self.is_from_credentials or any(is_secret_field(name, text) for name in self.names)
+        names = (spelling for name in self.names for spelling in {name, name.removesuffix("s")})
+        return self.is_from_credentials or any(is_secret_field(name, text) for name in names)
 
 
 def provenance_of(program: Program, root: Node) -> Provenance:
@@ -31,7 +36,9 @@ def provenance_of(program: Program, root: Node) -> Provenance:
     names = [node.value for node in nodes if node.op in ("member", "param", "let", "source")]
     names += [node.args[1].value for node in nodes if node.op == "index"]
     is_from_credentials = any(map(is_credential_file, _paths_read(program, nodes)))
-    return Provenance([name for name in names if isinstance(name, str)], is_from_credentials)
+    return Provenance(
+        [name for name in names if isinstance(name, str)], is_from_credentials, "\n".join(program.files.values())
+    )
 
 
 def _paths_read(program: Program, nodes: list[Node]) -> Iterator[str]:
@@ -44,8 +51,29 @@ def masked_text(text: str, provenance: Provenance = Provenance()) -> str:  # noq
     return MASK if provenance.is_secret(text) else mask_secrets(text).encode(errors="backslashreplace").decode()
 
 
+def masked_reason(reason: str, provenance: Provenance) -> str:
+    """Why a value is unknown. It may quote the text that could not be used."""
+
+    def quoted(found: re.Match[str]) -> str:
+        text = found[0][1:-1]
+        return MASK if text not in provenance.contract and provenance.is_secret(text) else found[0]
+
+    return masked_text(re.sub(r'`[^`]*`|"(?:\\.|[^"\\])*"', quoted, reason))
+
+
+def masked_setting(fields: dict[str, Any]) -> dict[str, Any]:
+    """In `{name: "DB_PASSWORD", value: …}`, one field says that the other is a secret."""
+    names = (name for field in ("name", "key") if isinstance(name := fields.get(field), str))
+    return fields | {"value": MASK} if any(is_secret_field(name, fields.get("value")) for name in names) else fields
+
+
 def masked_as_lines(items: list[Any]) -> list[Any]:
-    """The lines of a private key, or those below a `password` header, are secrets only when read together."""
+    """The lines of a private key, those below a `password` header, and the word after `--password` are secrets only
+    when read together."""
     if items and all(isinstance(item, str) and "\n" not in item for item in items):
-        return list(mask_secrets("\n".join(items)).split("\n"))
+        lines = mask_secrets("\n".join(items)).split("\n")
+        return [
+            MASK if before.startswith("--") and is_secret_field(before, line) else line
+            for before, line in pairwise(["", *lines])
+        ]
     return items

@@ -14,7 +14,14 @@ from contractlang.model.unclear import Unclear, with_escapes
 from contractlang.model.values import PartialList, Record, Row, Table, Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.secrets import MASK
-from contractlang.reports.masked_values import Provenance, masked_as_lines, masked_text, provenance_of
+from contractlang.reports.masked_values import (
+    Provenance,
+    masked_as_lines,
+    masked_reason,
+    masked_setting,
+    masked_text,
+    provenance_of,
+)
 from contractlang.verdict.values.describing import counted, show
 
 # What an editor's hover shows without wrapping or scrolling.
@@ -27,12 +34,14 @@ _LEAST_ROOM = 12
 def preview(value: Any, program: Program, node: Node, side: Side) -> Preview:
     """`node` names a `let` or a piece of evidence."""
     unit = program.lets[node.value].unit if node.op == "let" else None
-    lines = [] if _is_unknown(value) else _lines(value, provenance_of(program, node), unit)
+    provenance = provenance_of(program, node)
+    lines = [] if _is_unknown(value) else _lines(value, provenance, unit)
     shown = Preview(node.value, side, _size(value), lines)
     doubt = value.doubt if isinstance(value, PartialList) else value
     if not isinstance(doubt, Unknown):
         return shown
-    return shown._replace(doubt=clip(doubt.reason, 4 * _WIDTH), need=doubt.need and clip(doubt.need, 4 * _WIDTH))
+    reason = masked_reason(doubt.reason, provenance)
+    return shown._replace(doubt=clip(reason, 4 * _WIDTH), need=doubt.need and clip(doubt.need, 4 * _WIDTH))
 
 
 def _is_unknown(value: Any) -> bool:
@@ -66,8 +75,9 @@ def _lines(value: Any, provenance: Provenance, unit: str | None) -> list[str]:
 def _grid(rows: list[Row], provenance: Provenance) -> list[str]:
     """A header and the rows, in as many columns as fit."""
     lines = [""] * (len(rows) + 1)
-    for name, place in rows[0].columns.items():
-        cells = [_label(name), *(_line(row[place], provenance.within(name), _CELL_WIDTH) for row in rows)]
+    records = [masked_setting(row.as_dict()) for row in rows]
+    for name in rows[0].columns:
+        cells = [_label(name), *(_line(record[name], provenance.within(name), _CELL_WIDTH) for record in records)]
         width = max(map(len, cells))
         if lines[0] and len(lines[0]) + width > _WIDTH:
             return [f"{line}…" for line in lines]
@@ -92,9 +102,12 @@ def _entries(value: Any, most: int = _LINES + 1) -> list[tuple[str | None, Any]]
         counts = [(name, getattr(value, name)) for name in ("ok", "passed", "failed", "skipped")]
         return [*counts, *((None, case) for case in failures)]
     if isinstance(value, Record):
-        return [(name, getattr(value, name)) for name in RECORDS[value.record_name].fields if _is_at_hand(value, name)]
+        names = (name for name in RECORDS[value.record_name].fields if _is_at_hand(value, name))
+        # A command works out even its words on demand, so without its heading nothing would say which it is.
+        heading = [(None, value)] if value.record_name == "command" else []
+        return [*heading, *((name, getattr(value, name)) for name in names)]
     fields = value.as_dict() if isinstance(value, Row) else value
-    return list(islice(fields.items(), most)) if isinstance(fields, dict) else None
+    return list(islice(masked_setting(fields).items(), most)) if isinstance(fields, dict) else None
 
 
 def _is_at_hand(record: Record, field: str) -> bool:

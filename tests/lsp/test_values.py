@@ -1,6 +1,8 @@
+import json
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -124,6 +126,52 @@ def test_no_secret_is_shown_or_stored(project):
         assert "[secret]" in shown(project, place)
     stored = last_report_path("job.contract").read_text()
     assert [secret for secret in (PASSWORD, PASSWORD[::-1], KEY_LINE[:24], PLAIN) if secret in stored] == []
+
+
+@pytest.mark.parametrize(
+    ("expression", "kept"),
+    [
+        ("users[first(users).password]", "`users` has no row"),
+        ("date(first(users).password)", "is not a date"),
+        ("settings", "DB_PASSWORD"),
+        ("first(settings)", "DB_PASSWORD"),
+        ("config", "DB_PASSWORD"),
+        ("[c.args for c in commands]", "--password"),
+        ("first(commands)", "login --password"),
+    ],
+)
+def test_a_secret_is_known_by_what_stands_beside_it(project, expression, kept):
+    evidence = 'evidence {\n  settings = table from "settings.csv"\n  config = data from "config.json"\n'
+    text = CONTRACT.replace("evidence {\n", f"let shown = {expression}\n{evidence}")
+    text = text.replace("require all_free", "require count(settings) > count(calls) or has(config.env)")
+    config = {"passwords": [PASSWORD], "env": [{"name": "DB_PASSWORD", "value": PASSWORD}]}
+    write("run/after", {"settings.csv": f"key,value\nDB_PASSWORD,{PASSWORD}\n", "config.json": json.dumps(config)})
+    write(".", {"job.contract": text, "run/events.jsonl": [shell(f"login --password {PASSWORD}")]})
+    check()
+    assert kept in shown(project, "let ‸shown", text).replace("\\", "")
+    assert PASSWORD not in last_report_path("job.contract").read_text()
+    printed = cli("eval", "job.contract", "shown", "run")
+    assert ("[secret]" in printed.out + printed.err, PASSWORD in printed.out + printed.err) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda stored: stored[: len(stored) // 2],
+        lambda stored: stored.replace('"20 rows"', "20"),
+        lambda stored: stored.replace('["40"]', '["41"]'),
+        lambda stored: stored.replace('"format": 2', '"format": 3'),
+        lambda _: "[" * 100_000,
+        lambda _: (Path(__file__).parent / "samples/last-report-1.json").read_text(),
+    ],
+)
+def test_a_damaged_or_older_file_shows_no_value_until_the_next_check(project, damage):
+    check()
+    stored = last_report_path("job.contract")
+    stored.write_text(damage(stored.read_text()))
+    assert "last check" not in shown(project, "let ‸spare")
+    check()
+    assert "\n40\n" in shown(project, "let ‸spare")
 
 
 def test_a_value_stays_text(project):

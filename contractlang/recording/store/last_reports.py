@@ -37,14 +37,23 @@ def save_last_report(contract: str, program: Program, report: Report, previews: 
     path = last_report_path(contract)
     time = datetime.now(UTC).isoformat(timespec="seconds")
     last = LastReport(time, program.files, program.path, report.to_dict(), previews)
+    body = json.dumps(last._asdict())
+    stored = f'{{"format": {_FORMAT}, "digest": "{_digest(body)}", "last": {body}}}'
     with suppress(OSError):
-        write_atomically(path, json.dumps({"format": _FORMAT, **last._asdict()}).encode(), durable=False)
+        write_atomically(path, stored.encode(), durable=False)
 
 
 def read_last_report(contract: str) -> LastReport | None:
+    """`None` also for a file of another format, or one that is no longer as it was written."""
     try:
         stored = json.loads(last_report_path(contract).read_bytes())
-        stored["previews"] = [Preview(*each) for each in stored["previews"]]
-        return LastReport(*(stored[name] for name in LastReport._fields)) if stored["format"] == _FORMAT else None
-    except (OSError, ValueError, KeyError, TypeError):
+        if stored["format"] != _FORMAT or stored["digest"] != _digest(json.dumps(stored["last"])):
+            return None
+        last = LastReport(**stored["last"])
+        return last._replace(previews=[Preview(*each) for each in last.previews])
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None
+
+
+def _digest(body: str) -> str:
+    return short_digest(body.encode(), 16)
