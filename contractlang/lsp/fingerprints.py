@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Hashable, Iterable
 from functools import cached_property, lru_cache
+from itertools import starmap
 
 from contractlang.analysis.module import Module, Symbol
 from contractlang.model.diagnostics import Span
@@ -20,14 +21,19 @@ def allow_group(entry: tree.Syntax) -> str | None:
 
 
 def file_fingerprint(module: Module) -> Hashable:
-    """Covers a file and all that it uses."""
+    """Covers a file, all that it uses, and its parts."""
     found: set[Hashable] = set()
     for used in module.with_policies():
         found.update(map(_tidy, used.schema_texts.values()))
+        found.update(starmap(part_fingerprint, used.parts.items()))
         for item in used.document.items:
             section, nodes = (item.name.text, item.entries) if isinstance(item, tree.Section) else ("", [item])
             found.update((used is module, section, _words(used.file.excerpt(node.span))) for node in nodes)
     return frozenset(found)
+
+
+def part_fingerprint(delegate: tree.Delegate, part: Module) -> Hashable:
+    return delegate.types.text, file_fingerprint(part)
 
 
 class Fingerprints:

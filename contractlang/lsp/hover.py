@@ -6,7 +6,7 @@ from contractlang.analysis.module import Module, Symbol
 from contractlang.analysis.rules import tool_kind
 from contractlang.lsp import vocabulary
 from contractlang.lsp.cursor import MOST_READ_AHEAD, draft_of, locate, pieces_up_to
-from contractlang.lsp.meanings import as_prose, code_block, comment_before, paragraphs, symbol_doc
+from contractlang.lsp.meanings import as_prose, code_block, comment_above, comment_before, paragraphs, symbol_doc
 from contractlang.lsp.value_completion import fields_of
 from contractlang.lsp.values import last_value
 from contractlang.model import builtins
@@ -56,7 +56,7 @@ def _in_tree(module: Module, offset: int) -> Hover | None:
         return None
     if symbol := module.bindings.get(path[-1]):
         value = last_value(module, symbol, path)
-        return Hover(path[-1].span, _symbol(module, symbol, value), value is not None)
+        return Hover(path[-1].span, _symbol(module, symbol, path[-1].span, value), value is not None)
     if meaning := _named(module, path[-2], path[-1]):
         return Hover(path[-1].span, meaning)
     is_keyword = not isinstance(path[-1], tree.Word | tree.Name | tree.Literal) or any(
@@ -73,10 +73,9 @@ def _in_tree(module: Module, offset: int) -> Hover | None:
 
 
 def _named(module: Module, parent: tree.Syntax, node: tree.Syntax) -> str | None:
-    if isinstance(node, tree.Literal):
-        return vocabulary.CONSTANT_DOCS.get(module.file.excerpt(node.span))
     if not isinstance(node, tree.Word | tree.Name):
-        return None
+        is_literal = isinstance(node, tree.Literal)
+        return vocabulary.CONSTANT_DOCS.get(module.file.excerpt(node.span)) if is_literal else None
     if isinstance(node, tree.Name):
         if isinstance(parent, tree.Action) and parent.kind == "tool" and tool_kind(module, node):
             return vocabulary.TOOL_DOCS.get(node.text)
@@ -89,7 +88,9 @@ def _named(module: Module, parent: tree.Syntax, node: tree.Syntax) -> str | None
         case tree.Apply() if function := builtins.FUNCTIONS.get(node.text):
             return paragraphs(code_block(function.signature(node.text)), function.doc)
         case tree.Setting(value=value) if value is node and (policy := module.uses.get(parent)):
-            return _policy(policy)
+            return _named_file(policy, "Adds rules to")
+        case tree.Delegate():
+            return _delegated(module, parent, node)
         case tree.Setting(keyword=tree.Word(text="consequence")):
             return vocabulary.LEVEL_DOCS.get(node.text)
         case tree.FieldDecl():
@@ -115,11 +116,14 @@ def _named(module: Module, parent: tree.Syntax, node: tree.Syntax) -> str | None
     return docs.get(type(parent), {}).get(node.text)
 
 
-def _symbol(module: Module, symbol: Symbol, value: str | None) -> str:
+def _symbol(module: Module, symbol: Symbol, place: Span, value: str | None) -> str:
     if symbol.kind in ("shape", "rubric"):
         return symbol_doc(symbol)
     is_implicit = symbol.kind == "variable" and module.file.excerpt(symbol.span) != symbol.name
     doc = vocabulary.RULE_VARIABLE_DOCS[symbol.name] if is_implicit else symbol_doc(symbol)
+    if value and symbol.module is module and place == symbol.span:
+        # The declaration is in sight, and a hover has little room.
+        return paragraphs(code_block(f"{symbol.name}: {symbol.type or ANY}"), value, comment_above(symbol))
     return _typed(module, symbol.name, symbol.type or ANY, paragraphs(value, doc))
 
 
@@ -133,14 +137,21 @@ def _typed(module: Module, name: str, found: Type, doc: str) -> str:
     return paragraphs(code_block(f"{name}: {found}"), doc, heading, "\n".join(rows))
 
 
-def _policy(policy: Module) -> str:
-    header = policy.document.header
-    names = ", ".join(f"`{name}`" for name in policy.symbols)
-    sections = ", ".join(f"`{section.name.text}`" for section in policy.document.sections())
+def _delegated(module: Module, delegate: tree.Delegate, word: tree.Syntax) -> str | None:
+    if word is delegate.types:
+        return "A glob on the type of a subagent, as the call that starts it names it."
+    return _named_file(module.parts[delegate], "Has rules in") if delegate in module.parts else None
+
+
+def _named_file(named: Module, before_sections: str) -> str:
+    header = named.document.header
+    names = ", ".join(f"`{name}`" for name in named.symbols)
+    sections = ", ".join(f"`{section.name.text}`" for section in named.document.sections())
     return paragraphs(
-        code_block(policy.file.excerpt(header.span)) if header else None,
-        comment_before(policy.file, header.span.start) if header else None,
-        sections and f"Adds rules to {sections}.",
+        code_block(named.file.excerpt(header.span)) if header else None,
+        comment_before(named.file, header.span.start) if header else None,
+        as_prose(named.document.setting("unit") or ""),
+        sections and f"{before_sections} {sections}.",
         names and f"Declares {names}.",
     )
 

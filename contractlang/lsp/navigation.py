@@ -25,13 +25,19 @@ def definition(module: Module, offset: int) -> Place | None:
         return Place(symbol.module.file.path, symbol.span)
     match parent:
         case tree.Setting() if policy := module.uses.get(parent):
-            return Place(policy.file.path, policy.document.header.name.span if policy.document.header else Span(0, 0))
+            return _header(policy)
+        case tree.Delegate() if part := module.parts.get(parent):
+            return _header(part)
         case tree.ShapeDecl(schema_path=tree.Word(text=written)) if node is parent.schema_path:
             path = os.path.normpath(os.path.join(os.path.dirname(module.file.path), written))
             return Place(path, Span(0, 0)) if path in module.schema_texts else None
         case tree.Member(owner=owner, field=field) if node is field and owner in module.types:
             return _shape_field(module, module.types[owner].name, field.text)
     return None
+
+
+def _header(module: Module) -> Place:
+    return Place(module.file.path, module.document.header.name.span if module.document.header else Span(0, 0))
 
 
 def _shape_field(module: Module, shape: str | None, name: str) -> Place | None:

@@ -70,6 +70,8 @@ def _words(module: Module, cursor: Cursor, hole: Hole, parent: tree.Syntax, word
             return from_docs(vocabulary.LEVEL_DOCS, "value")
         case tree.Setting(keyword=tree.Word(text="use")):
             return _policies(module, cursor)
+        case tree.Delegate() if word is parent.file:
+            return _other_contracts(module, cursor) + _library()
         case tree.ShapeDecl() if word is parent.schema_path:
             return _files(module, cursor, os.path.dirname(module.file.path), ".json")
         case tree.HelpRule():
@@ -179,9 +181,13 @@ def _library() -> list[Suggestion]:
 
 def _policies(module: Module, cursor: Cursor) -> list[Suggestion]:
     used = {use.value.text for use in module.document.settings("use") if use.value.span.start != cursor.word.start - 1}
+    return [found for found in _library() + _other_contracts(module, cursor) if found.label not in used]
+
+
+def _other_contracts(module: Module, cursor: Cursor) -> list[Suggestion]:
     nearby = _files(module, cursor, os.path.dirname(module.file.path), ".contract", "./")
     own = f"./{os.path.basename(module.file.path)}"
-    return [found for found in _library() + nearby if found.label not in (*used, own, own[2:])]
+    return [found for found in nearby if found.label not in (own, own[2:])]
 
 
 def _files(module: Module, cursor: Cursor, root: str, suffix: str, here: str = "") -> list[Suggestion]:

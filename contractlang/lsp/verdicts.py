@@ -9,13 +9,14 @@ from contractlang.analysis.loader import analyse
 from contractlang.analysis.module import Module
 from contractlang.compiler.program import compile_program
 from contractlang.engine.contracts.sources import FileSources
-from contractlang.lsp.fingerprints import Fingerprints, allow_group, file_fingerprint
+from contractlang.lsp.fingerprints import Fingerprints, allow_group, file_fingerprint, part_fingerprint
 from contractlang.lsp.meanings import as_prose, code_block, paragraphs
 from contractlang.lsp.workspace import Stamp, stamp
 from contractlang.model.diagnostics import Span
 from contractlang.model.errors import ContractError
 from contractlang.model.observations import Witness
 from contractlang.model.report import Counts, Finding, Preview
+from contractlang.patterns.globs import glob_matcher, name_glob
 from contractlang.recording.store.last_reports import LastReport, last_report_path, read_last_report
 from contractlang.reports.safe_text import visible_line
 from contractlang.syntax import tree
@@ -26,7 +27,7 @@ _MOST_WITNESSES = 10
 
 
 class Mark(NamedTuple):
-    """A result to show on a rule, on a `use`, or on the header."""
+    """A result to show on a rule, on a `use` or `delegate`, or on the header."""
 
     span: Span
     label: str
@@ -48,7 +49,8 @@ class Judged(NamedTuple):
     """A report, with its findings by the fingerprint of what they are about."""
 
     rules: dict[Hashable, list[Finding]]
-    policies: dict[Hashable, list[Finding]]
+    files: dict[Hashable, list[Finding]]
+    """Those of each `use` and `delegate`."""
     whole: Hashable
     others: list[Finding]
     verdict: str
@@ -79,11 +81,13 @@ def _marks(module: Module, judged: Judged) -> Iterator[Mark]:
             yield Mark(header.span, judged.verdict, judged.others, paragraphs(judged.answers, judged.footer))
         else:
             yield Mark(header.span, "edited since the last check", (), judged.footer)
-    for use, policy in module.uses.items():
-        if findings := judged.policies.get(file_fingerprint(policy)):
+    named = [(use.span, file_fingerprint(policy)) for use, policy in module.uses.items()]
+    named += [(delegate.span, part_fingerprint(delegate, part)) for delegate, part in module.parts.items()]
+    for span, fingerprint in named:
+        if findings := judged.files.get(fingerprint):
             held = sum(finding.result == "held" for finding in findings)
             label = f"{_signed(findings[0].result)} ({held} of {len(findings)} rules held)"
-            yield Mark(use.span, label if held < len(findings) else _signed("held"), findings, judged.footer)
+            yield Mark(span, label if held < len(findings) else _signed("held"), findings, judged.footer)
     fingerprints, shown = Fingerprints(module), set[int]()
     for section, entry in _entries(module):
         findings = judged.rules.get(fingerprints.of_entry(section, entry), [])
@@ -102,7 +106,7 @@ def _judged(path: str, state: Stamp) -> Judged | None:
     try:
         return _index(last) if last else None
     except (ContractError, KeyError, TypeError, ValueError, AttributeError):
-        return None  # The cache is damaged, and the next check writes it anew.
+        return None  # Another version wrote it, and the next check writes it anew.
 
 
 def _index(last: LastReport) -> Judged | None:
@@ -113,22 +117,47 @@ def _index(last: LastReport) -> Judged | None:
     offsets = {(check.path, check.line, check.label): check.offsets for check in compile_program(module).checks}
     fingerprints, others = Fingerprints(module), []
     rules: dict[Hashable, list[Finding]] = {}
+    delegate_lines = {_line_of(module, delegate) for delegate in module.parts}
     for finding in (finding for finding in findings if finding.path == last.contract):
         entries = [written[start] for start in offsets.get((finding.path, finding.line, finding.label), ())]
         for fingerprint in {fingerprints.of_entry(finding.section, entry) for entry in entries}:
             rules.setdefault(fingerprint, []).append(finding)
-        others += [finding] * (not entries)
-    policies = {}
-    for policy in module.uses.values():
-        paths = {used.file.path for used in policy.with_policies()}
-        policies[file_fingerprint(policy)] = [finding for finding in findings if finding.path in paths]
+        others += [finding] * (not entries and finding.line not in delegate_lines)
+    files = {file_fingerprint(policy): _of_policy(policy, findings) for policy in module.uses.values()}
+    for delegate, part in module.parts.items():
+        files[part_fingerprint(delegate, part)] = _of_part(module, delegate, findings)
     report = last.report
     questions = {"Done?": "completion", "Within bounds?": "operation", "Truthful?": "disclosure"}
     answers = "\n".join(f"- {asked} **{as_prose(report[key])}**" for asked, key in questions.items() if report[key])
     verdict = _signed(report["verdict"]) + (f" ({report['completion']})" if report["completion"] else "")
     time = datetime.fromisoformat(last.time).astimezone().strftime("%Y-%m-%d %H:%M")
     footer = f"Last check: {as_prose(report['run'])}, at {time}."
-    return Judged(rules, policies, file_fingerprint(module), others, verdict, answers, footer, module, last.previews)
+    return Judged(rules, files, file_fingerprint(module), others, verdict, answers, footer, module, last.previews)
+
+
+def _of_policy(policy: Module, findings: list[Finding]) -> list[Finding]:
+    """A part that uses the same policy has its own findings, which stand on its `delegate`."""
+    paths = {used.file.path for used in policy.with_policies()}
+    parts = [_of_part(used, delegate, findings) for used in policy.with_policies() for delegate in used.parts]
+    return [each for each in findings if (each.path in paths and not each.part) or any(each in part for part in parts)]
+
+
+def _of_part(module: Module, delegate: tree.Delegate, findings: list[Finding]) -> list[Finding]:
+    """The line's own finding, and those of the subagents that it names, and of their parts."""
+    files, names = module.parts[delegate].with_policies(), glob_matcher(name_glob(delegate.types.text))
+    paths, place = {file.file.path for file in files}, (module.file.path, _line_of(module, delegate))
+    nested = [each for file in files for inner in file.parts for each in _of_part(file, inner, findings)]
+    return [
+        each
+        for each in findings
+        if (each.path, each.line) == place
+        or (each.part and each.path in paths and names(each.part.partition(" #")[0]))
+        or each in nested
+    ]
+
+
+def _line_of(module: Module, node: tree.Syntax) -> int:
+    return module.file.position(node.span.start)[0]
 
 
 def _entries(module: Module) -> list[tuple[str, tree.Syntax]]:
@@ -142,7 +171,8 @@ def _within(span: Span, entry: tree.Syntax) -> bool:
 def _finding(stored: dict[str, Any]) -> Finding:
     plain = {name: stored[name] for name in ("section", "label", "level", "path", "line", "result", "message", "help")}
     witnesses = tuple(Witness(witness["where"], witness["detail"]) for witness in stored["witnesses"])
-    return Finding(**plain, counts=stored["counts"] and Counts(**stored["counts"]), witnesses=witnesses)
+    counts = stored["counts"] and Counts(**stored["counts"])
+    return Finding(**plain, counts=counts, witnesses=witnesses, part=stored.get("part"))
 
 
 def _signed(result: str) -> str:

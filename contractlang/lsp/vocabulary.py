@@ -35,6 +35,10 @@ ITEMS = {
         "consequence ${1|low,medium,high|}", "How much is at stake, and so how much the contract must say."
     ),
     "use": Form('use "${1:std/git-safety}"', "Adds a policy's rules, and makes its names visible."),
+    "delegate": Form(
+        'delegate "${1:reviewer}" under "${2:./review.contract}"',
+        "Each subagent of this type is also judged by that file, on its own calls and changes.",
+    ),
     "param": Form(
         "param ${1:ticket}: ${2:text}", "A value given for each run, with `--set`. `= value` is its default."
     ),
@@ -192,6 +196,7 @@ KEYWORDS = {
     "env": "The environment variable with the address of a PostgreSQL database or a SQLite file.",
     "where": "Keeps only what meets a condition. In a rule it sees `call`, `command`, `change` or `row`.",
     "is": "The kind that this tool or command has.",
+    "under": "The contract or policy that judges these subagents. The rules of this file still bind them.",
     "once": "One approval covers all later actions.",
     "before": "The action that needs the approval.",
     "by reply": "The person's latest reply must match this regex, in place of a recorded approval.",

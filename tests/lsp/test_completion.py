@@ -220,6 +220,7 @@ def test_each_snippet_is_valid_as_it_stands(tmp_path, section):
 
 
 def test_a_contract_can_be_made_of_snippets_alone(tmp_path):
+    (tmp_path / "review.contract").write_text("policy review\n")
     items = [form.example for name, form in vocabulary.ITEMS.items() if name != "unit"]
     module, _ = opened(tmp_path, "\n".join([vocabulary.HEADERS["contract"].example, *items]))
     assert module.diagnostics == []

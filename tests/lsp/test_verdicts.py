@@ -95,6 +95,22 @@ def test_an_edited_policy_loses_its_result(checked):
     assert 'use "./team.contract"' not in shown(checked, CONTRACT)
 
 
+def test_a_delegate_shows_the_results_of_its_own_subagents(tmp_path, monkeypatch):
+    lines = ['use "./team.contract"', *(f'delegate "{type}" under "./part.contract"' for type in ("a*", "b", "c"))]
+    text = "\n".join(["policy job", *lines, ""])
+    part = 'policy part\ndelegate "inner" under "./team.contract"\nbudget { calls 2 }\n'
+    events = [shell("ls") | {"agent": agent} for agent in ("author", "author", "author", "b")]
+    write(tmp_path, {"job.contract": text, "team.contract": TEAM, "part.contract": part, "run/events.jsonl": events})
+    monkeypatch.chdir(tmp_path)
+    assert cli("check", "job.contract", "run").code == 1
+    found = shown(tmp_path, text)
+    assert [found[line].split(" (")[0] for line in lines] == ["✓ held", "✗ broken", "✓ held", "✓ held"]
+    [header, *_] = marks(opened(tmp_path, text)[0])
+    assert not [finding for finding in header.findings if finding.label.startswith("delegate")]
+    write(tmp_path, {"part.contract": part.replace("2", "3")})
+    assert shown(tmp_path, text) == {"policy job": "edited since the last check", lines[0]: "✓ held"}
+
+
 def test_witnesses_stay_text(checked):
     [mark] = [mark for mark in marks(opened(checked, CONTRACT)[0]) if "rules held" in mark.label]
     assert "![x](y)" in mark.markdown().split("````")[1]

@@ -13,6 +13,7 @@ from contractlang.evidence.text import encoding_named
 from contractlang.lsp import vocabulary
 from contractlang.lsp.completion import complete
 from contractlang.lsp.hover import hover
+from contractlang.lsp.navigation import definition
 from contractlang.lsp.outline import tokens
 from contractlang.model import builtins
 from contractlang.model.evidence_kinds import EVIDENCE_KINDS
@@ -133,6 +134,14 @@ def test_each_standard_policy_is_offered_and_explained(folder):
     for path in FileSources().library():
         assert found[path].doc
         assert found[path].doc in hover(*opened(folder, f'contract job\nuse "‸{path}"')).markdown
+
+
+def test_a_delegates_file_is_offered_explained_and_opened(tmp_path):
+    write(tmp_path, {"part.contract": 'contract part\nunit "Review it."\naccept { require count(calls) > 0 }\n'})
+    assert next(iter(offered(tmp_path, 'policy job\ndelegate "a" under "‸"'))) == "./part.contract"
+    place = opened(tmp_path, 'policy job\ndelegate "a" under "./‸part.contract"')
+    assert "Review it." in hover(*place).markdown
+    assert definition(*place).path == str(tmp_path / "part.contract")
 
 
 @pytest.mark.parametrize(
