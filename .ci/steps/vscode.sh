@@ -8,7 +8,7 @@ cd "$(dirname "$0")/../../vscode-extension"
 
 if ! command -v chromium > /dev/null || ! command -v ip > /dev/null; then
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes chromium iproute2 fonts-dejavu-core > /dev/null
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium iproute2 fonts-dejavu-core > /dev/null
 fi
 micromamba create --quiet --yes --prefix "$scratch/code-server" -c conda-forge 'code-server>=4.114'
 # It comes with its own Node. On an older one the page loads, but extensions die in silence.

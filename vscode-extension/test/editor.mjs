@@ -37,12 +37,18 @@ outcome {
 `;
 const WISH = `contract wish
 
-unit "Fix the bug."
+unit "Ask your question here."
 
 accept {
   require len(changes) < 5
   require no c in changes: "noqa" in c.added
+  require not changed("run/**")
 }
+`;
+const DESK = `policy desk
+tools { tool "run_it" is shell(script) command "./ci/quick" is test }
+evidence { db = database from "shop.db" people = table from "people.csv" key id }
+effects { allow update db.customers(plan),people(plan) where row.plan=="free" }
 `;
 const LINE = ".editor-instance .view-line";
 const LENS = ".codelens-decoration a";
@@ -131,8 +137,7 @@ async function writingFromNothing(code) {
   await code.hover("peeple", "no name `peeple`");
   await code.see(".squiggly-error");
   await code.screenshot("squiggle");
-  await code.press("Escape", "Control+.");
-  await code.see(".action-widget .monaco-list-row.focused", "people");
+  await code.offerFix(13, 72, "people");
   await code.press("Enter");
   await code.gone(".squiggly-error");
   await code.command("Format Document");
@@ -162,15 +167,27 @@ async function helpForANewcomer(code) {
   await code.open("wish.contract");
   await code.hover("len", "count");
   await code.screenshot("foreign-spelling");
-  await code.goTo(6, 12);
-  await code.press("Control+.");
-  await code.see(".action-widget .monaco-list-row.focused", "count");
+  await code.offerFix(6, 12, "count");
   await code.screenshot("foreign-fix");
   await code.press("Enter");
   await code.gone(".squiggly-error");
   await code.see(".squiggly-warning");
   await code.hover("noqa", "only a line that is exactly");
   await code.screenshot("warning");
+  await code.offerFix(7, 30, "within each line");
+  await code.screenshot("warning-fix");
+  await code.press("Enter");
+  await code.see(LINE, 'some line in c.added: "noqa" in line');
+  await code.hover("run/**", "did you mean `runs/`?");
+  await code.screenshot("near-folder");
+  await code.offerFix(8, 25, "runs/");
+  await code.press("Enter");
+  await code.hover("Ask your question", "placeholder");
+  await code.screenshot("placeholder");
+  await code.goTo(3, 7);
+  await code.press("Shift+End");
+  await code.type('Fix the bug."');
+  await code.gone(".squiggly-warning");
   await code.press("Escape", "Control+End", "Enter");
   await code.type("all tests");
   await code.see(".suggest-widget .monaco-list-row.focused .label-name", "All tests pass");
@@ -182,6 +199,35 @@ async function helpForANewcomer(code) {
   await code.see(LINE, "all tests really pass");
   await code.screenshot("recipe-inserted");
   assert.equal(await code.page.locator(".squiggly-error").count(), 0);
+}
+
+async function partsToolsAndDatabases(code) {
+  cpSync(path.join(folder, "runs/all-moved/before/shop.db"), path.join(folder, "shop.db"));
+  write("billing.contract", "# The one who may give money back.\npolicy billing\nbudget { calls 1 }\n");
+  write("runs/desk/events.jsonl", '{"type": "call", "tool": "credit", "args": {}, "agent": "billing"}\n'.repeat(2));
+  write("desk.contract", DESK);
+  await code.open("desk.contract");
+  await code.hover("shell", "Tools that run commands");
+  await code.goTo(4, 27);
+  await code.press("Control+Space");
+  await code.see(".suggest-widget", "A table of");
+  await code.screenshot("tables");
+  await code.goTo(1, 12);
+  await code.press("Enter");
+  await code.complete("deleg", "delegate");
+  await code.type("billing");
+  await code.press("Tab");
+  await code.complete("./bi", "./billing.contract");
+  await code.press("Escape");
+  await code.hover("./billing.contract", "give money back");
+  await code.screenshot("delegate");
+  await code.command("Format Document");
+  await code.see(LINE, 'db.customers(plan), people(plan) where row.plan == "free"');
+  await code.press("Control+s");
+  await code.gone(".tab.active.dirty");
+  assert.throws(() => run(contractlang, "check", "desk.contract", "runs/desk"), { status: 1 });
+  await code.hover("✗ broken", "billing: calls 1");
+  await code.screenshot("part-verdict");
 }
 
 async function coloursOfTheWholeLanguage(code) {
@@ -225,6 +271,7 @@ await withWorkbench({ scratch, folder, env, screenshots }, async (code) => {
     writingFromNothing,
     verdictOfTheWorkspace,
     helpForANewcomer,
+    partsToolsAndDatabases,
     coloursOfTheWholeLanguage,
     handoffSchema,
   ];

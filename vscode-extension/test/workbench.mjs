@@ -6,7 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const ADDRESS = "127.0.0.1:8471";
-const PATIENCE_MS = 40_000;
+// Only a failure waits this long. On a busy machine the first start of the server alone takes half a minute.
+const PATIENCE_MS = 120_000;
 const SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "extensions.autoCheckUpdates": false,
@@ -127,11 +128,26 @@ class Workbench {
 
   /** A hover that was asked for too early does not come by itself. */
   async hover(word, text) {
+    let timeout = 2000;
     await until(`a hover with "${text}"`, async () => {
       await this.page.mouse.move(0, 0);
       await this.find(".editor-instance .view-line > span > span", word).hover();
-      return this.find(".monaco-hover", text).waitFor({ timeout: 3000 }).then(() => true, () => false);
+      return this.appears(".monaco-hover", text, (timeout += 1000));
     });
+  }
+
+  /** Opens the quick fixes at a place, until the one that is meant comes first. */
+  async offerFix(line, column, title) {
+    let timeout = 2000;
+    await until(`the fix "${title}"`, async () => {
+      await this.goTo(line, column);
+      await this.press("Control+.");
+      return this.appears(".action-widget .monaco-list-row.focused", title, (timeout += 1000));
+    });
+  }
+
+  appears(selector, text, timeout) {
+    return this.find(selector, text).waitFor({ timeout }).then(() => true, () => false);
   }
 
   screenshot(name, clip) {
