@@ -19,5 +19,6 @@ python "$shared/acceptance/run.py" "$scratch/everyday.yaml"
 
 python "$shared/data/check_transcripts.py"
 "$(dirname "$0")/../real_runs.sh" "$shared/data" safety tested claims
+"$(dirname "$0")/../real_subagent.sh" "$shared/data"
 python "$shared/data/check_tau.py" rewards
 python "$shared/data/check_tau.py" table
