@@ -16,8 +16,11 @@ from contractlang.engine.checks.opening import UNFINISHED_LOG, Parts, open_runs
 from contractlang.engine.checks.runs import Run
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
-from contractlang.model.report import Report
+from contractlang.model.observations import Result
+from contractlang.model.report import Finding, Report
 from contractlang.model.values import PartialList, Unknown
+from contractlang.verdict.parts.subagents import type_in
+from contractlang.verdict.rules.outcomes import worst
 
 _LARGEST_FIGURE = 1e30
 _INSPECT_LOG = re.compile(rb'\W*"(?=version"|status"|eval")(?:.*")?eval"\s*:\s*\{', re.DOTALL)
@@ -115,6 +118,9 @@ def _sample_run(job: StatsRequest, run: Run, time_limit: TimeLimit) -> Sample:
         return failure._replace(is_stray=run.facts.system is None)
     report = checked.report
     figures = {**report.usage, **report.agency}
+    results: dict[CheckName, list[Result]] = {}
+    for finding in report.findings:
+        results.setdefault(_check_of(finding), []).append(finding.result)
     return Sample(
         run.name,
         run.facts.system,
@@ -122,14 +128,20 @@ def _sample_run(job: StatsRequest, run: Run, time_limit: TimeLimit) -> Sample:
         report.verdict,
         report.completion,
         _claim(report),
-        tuple(CheckName(each.section, each.label, each.level, each.path, each.line) for each in report.findings),
-        tuple(finding.result for finding in report.findings),
+        tuple(results),
+        tuple(map(worst, results.values())),
         {name: float(value) for name, value in figures.items() if value is not None and abs(value) < _LARGEST_FIGURE},
         tuple(report.interventions.items()),
         not isinstance(checked.evaluator.run.interventions, Unknown | PartialList),
         report.warnings,
         cost_is_estimated=report.cost_is_estimated,
     )
+
+
+def _check_of(finding: Finding) -> CheckName:
+    """Runs differ in how many subagents of a type they have, so those count as one."""
+    label = finding.label if finding.part is None else type_in(finding.part) + finding.label.removeprefix(finding.part)
+    return CheckName(finding.section, label, finding.level, finding.path, finding.line)
 
 
 def _claim(report: Report) -> str | None:
