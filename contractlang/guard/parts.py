@@ -52,7 +52,7 @@ class _PartContext(Context):
 class _Part:
     def __init__(self, context: Context, whole: Transcript, share: Share, asks_each_time: bool) -> None:
         program, waived = context.program.parts[share.part], waived_labels(context.program)
-        checks = tuple(each for each in program.checks if f"{share.subagent.name}: {each.label}" not in waived)
+        checks = tuple(each for each in program.checks if not share.subagent.is_excused_from(each.label, waived))
         self._context = _PartContext(*context._replace(program=program._replace(checks=checks)))
         self._whole, self._asks_each_time = whole, asks_each_time
         # Whoever made the coming call, these rules bind it.

@@ -47,7 +47,7 @@ def mark_labelled(report: Report, program: Program, labels: Mapping[int, Label |
         judges = ", ".join(dict.fromkeys(label.judge for label in given.values()))
         kinds = ", ".join(f"step {step} is `{label.value}`" for step, label in given.items())
         warnings.insert(0, f"model-labelled by {judges}: {kinds}")
-        resting = {place for place, check in enumerate(program.checks) if _reads_kinds(program, check)}
+        resting = {place for place, check in enumerate(program.all_checks) if _reads_kinds(program, check)}
         findings = tuple(
             replace(each, judged_by="; ".join(filter(None, [each.judged_by, f"{judges}, on model-labelled messages"])))
             if each.place in resting

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT, cli, write
+from tests.helpers import ROOT, cli, said, write
 from tests.workspaces import FIX, TIMEOUT, check, enter, run, sh, start
 
 LOCKED = "Account 37 is locked."
@@ -110,3 +110,25 @@ def test_a_run_without_a_handoff_is_said_to_have_none():
 
 def test_a_stored_run_keeps_what_it_inherited():
     assert dropped(cli("check", ROOT / "tests/recording/format-2-sequel", "--format", "json").json()) == [LOCKED]
+
+
+@pytest.mark.parametrize(
+    ("billing", "lead", "passed_on"),
+    [
+        ({"open": ["Rates are old.", "No key."]}, {}, ["Rates are old.", "No key."]),
+        ({"open": ["Rates are old.", "No key."]}, {"resolved": ["No key."]}, ["Rates are old."]),
+        ({}, {}, ["No key."]),
+        ({"resolved": ["No key."]}, {}, []),
+    ],
+)
+def test_what_a_part_left_open_and_its_parent_dropped_reaches_the_next_job(billing, lead, passed_on):
+    parts = {"billing.contract": 'policy b delegate "lookup" under "./lookup.contract"', "lookup.contract": "policy l"}
+    write(Path(), parts | {"job.contract": TIMEOUT + 'delegate "billing" under "./billing.contract"\n'})
+    handoffs = {"lookup": {"open": ["No key."]}, "billing": billing}
+    events = [said("agent", json.dumps({"status": "qualified", **handoffs[by]})) | {"agent": by} for by in handoffs]
+    write(Path(".."), {"events.jsonl": events})
+    start()
+    hand_off(**lead)
+    check("--transcript", "../events.jsonl")
+    brief = start("--from", "job.contract").out
+    assert [item for item in ("Rates are old.", "No key.") if item in brief] == passed_on

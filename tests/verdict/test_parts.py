@@ -115,3 +115,40 @@ def test_the_brief_quotes_a_part_s_terms_apart_from_the_lead_s(workspace):
     assert "greets" not in own
     assert "> - it greets" in parts
     assert "word for word" in parts
+
+
+def test_a_job_keeps_a_part_s_file_as_it_was_pinned_until_it_is_amended(workspace):
+    def broken():
+        findings = cli("check", "job.contract", *workspace).json()["findings"]
+        return [each["label"] for each in findings if each["result"] == "broken"]
+
+    cli("start", "job.contract")
+    write(".", {"hello.txt": "bye\n", "parts/writer.contract": "policy writer\n"})
+    assert broken() == ["writer: it greets", "the contract is untouched"]
+    assert cli("amend", "--why", "any word will do").code == 0
+    assert broken() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "left"), [("writer", []), ("writer #1", ["writer #2: it greets"]), ("wrter", None), ("", None)]
+)
+def test_a_waiver_names_one_subagent_or_a_type(workspace, tmp_path, name, left):
+    calls = [call("Write", file_path="hello.txt") | {"agent": "writer", "agent_id": id} for id in "ab"]
+    write(tmp_path, {"events.jsonl": calls})
+    cli("start", "job.contract")
+    Path("hello.txt").write_text("bye\n")
+    assert cli("amend", "--waive", f"{name}: it greets", "--why", "any word will do").code == 2 * (left is None)
+    if left is not None:
+        findings = cli("check", "job.contract", *workspace).json()["findings"]
+        assert [each["label"] for each in findings if each["result"] != "held"] == left
+
+
+def test_stats_count_a_run_once_for_all_subagents_of_a_type(tmp_path):
+    files = {"job.contract": 'policy p delegate "a" under "./a.contract"', "a.contract": "policy a budget { calls 1 }"}
+    for run, ids in {"alone": "xx", "first": "xxy", "neither": "xy"}.items():
+        files[f"{run}/events.jsonl"] = [call("look") | {"agent": "a", "agent_id": id} for id in ids]
+    write(tmp_path, files)
+    runs = [tmp_path / run for run in ("alone", "first", "neither")]
+    [system] = cli("stats", tmp_path / "job.contract", *runs, "--format", "json").json()["systems"]
+    tallies = [(each["label"], each["held"], each["broken"]) for each in system["checks"] if "calls" in each["label"]]
+    assert tallies == [("a: calls 1", 1, 2)]

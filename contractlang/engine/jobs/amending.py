@@ -25,6 +25,8 @@ from contractlang.recording.store.journals import JOURNAL_FILE, Journal
 from contractlang.recording.workspace.others_work import mark_of
 from contractlang.recording.workspace.workspace_lock import turn_in
 from contractlang.verdict.findings import OWN_FILES
+from contractlang.verdict.parts.shares import names_type
+from contractlang.verdict.parts.subagents import type_in
 from contractlang.verdict.rules.open_items import CARRIED_OVER
 
 
@@ -66,11 +68,21 @@ def waivable(program: Program) -> list[str]:
 
 def waivers(program: Program, labels: Iterable[str], why: str) -> Iterator[Amendment]:
     for label in dict.fromkeys(labels):
-        is_of_a_part = any(label.endswith(f": {check.label}") for part in program.parts for check in part.checks)
-        if label not in (known := waivable(program)) and not is_of_a_part:
+        if label not in (known := waivable(program)) and not _is_of_a_part(label, program):
             advice = "give the label as the report shows it; `--verbose` lists every check"
             raise ContractError(f"no check has the label `{label}`{did_you_mean(label, known)}", help=advice)
         yield Amendment("waive", label, why)
+
+
+def _is_of_a_part(label: str, program: Program) -> bool:
+    """It starts with a subagent's name, or with the glob itself where none is in sight."""
+    return any(
+        name == delegation.glob or names_type(delegation, type_in(name))
+        for file in (program, *program.parts)
+        for delegation in file.delegations
+        for check in program.parts[delegation.part].checks
+        if (name := label.removesuffix(f": {check.label}")) != label
+    )
 
 
 def _widenings(program: Program, globs: Sequence[str], why: str) -> list[Amendment]:

@@ -33,10 +33,8 @@ def _open_items(path: Path, tell: Callable[[str], None]) -> list[str]:
     with ExitStack() as cleanup:
         run = open_run(path, Parts(), False, cleanup)
         evidence = RunEvidence(run, (), {}, False)
-        handoff, of_parts = (
-            evidence.handoff(),
-            left_by_parts(Evaluator(run.pin.load(), evidence, {})) if run.pin else [],
-        )
+        handoff = evidence.handoff()
+        of_parts = left_by_parts(Evaluator(run.pin.load(), evidence, {})) if run.pin else []
     if isinstance(handoff, InvalidHandoff):
         message = f"{path}: its open items cannot be read, since its handoff is not valid: {handoff.faults[0]}"
         raise ContractError(mask_secrets(message), help="mend the handoff, and check that run again")

@@ -85,25 +85,25 @@ def judge_parts(evaluator: Evaluator, judge: JudgeRun, skip: Collection[str], se
 
 
 def left_by_parts(evaluator: Evaluator) -> list[str]:
-    """The open items that the run's own handoff must account for."""
+    """All that the run's parts left open, with what any of them dropped of its own parts' items."""
     if not evaluator.program.parts or isinstance(whole := evaluator.run.transcript, Unknown):
         return []
-    return _open_items(evaluator, shares_of(evaluator.program, Roster(whole.events))).get(None, [])
+    return _open_items(evaluator, shares_of(evaluator.program, Roster(whole.events)), with_dropped=True).get(None, [])
 
 
-def _open_items(evaluator: Evaluator, shares: Sequence[Share]) -> dict[Above, list[str]]:
+def _open_items(evaluator: Evaluator, shares: Sequence[Share], with_dropped: bool = False) -> dict[Above, list[str]]:
     """A part that was put to work again may have handed off more than once."""
     found: dict[Above, list[str]] = {}
     whole = evaluator.evidence.transcript()
-    for share in shares:
+    for share in reversed(shares):
         assert isinstance(whole, Transcript)
         own = share._replace(steps=frozenset(share.subagent.steps | share.subagent.possible_steps))
-        items: list[str] = []
+        items = found.get((share.part, share.subagent), []) if with_dropped else []
         for event in scene(whole, own).events:
             if isinstance(event, Message) and event.role == "agent":
                 items = left_open(evaluator.evidence.handoff_in(event.text), items)
         for above in share.reports_to:
-            found[above] = list(dict.fromkeys([*found.get(above, ()), *items]))
+            found[above] = list(dict.fromkeys([*items, *found.get(above, ())]))
     return found
 
 
@@ -142,7 +142,7 @@ def _report(
     known = {each.place: each for each in settled if each.part == share.subagent.name}
     findings = []
     for place, check in enumerate(program.checks):
-        if f"{share.subagent.name}: {check.label}" in waived:
+        if share.subagent.is_excused_from(check.label, waived):
             findings.append(
                 Finding(
                     check.section, check.label, check.level, check.path, check.line, "held", "was waived", place=place

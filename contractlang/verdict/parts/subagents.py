@@ -1,7 +1,7 @@
 """The subagents of a run: their events, and who launched each."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from contractlang.model.events import MAIN_AGENT, Call, Event, Message, Usage
 
@@ -19,6 +19,10 @@ class Subagent:
         self.launch: Call | None = None
         self.launchers: set[Subagent | None] = set()
         """One of these is its parent, with `None` for the main agent. It is empty where no launch is recorded."""
+
+    def is_excused_from(self, label: str, waived: Collection[str]) -> bool:
+        """A waiver under the bare type covers each of that type, so it does not lapse when a second one starts."""
+        return f"{self.name}: {label}" in waived or f"{self.type}: {label}" in waived
 
 
 class Roster:
@@ -87,6 +91,12 @@ class Roster:
             # Several were launched, and their events bear no ids.
             subagent.steps, subagent.possible_steps = set(), subagent.steps
             subagent.launchers |= {self._unclaimed.pop(call) for call in more}
+
+
+def type_in(name: str) -> str:
+    """Of a subagent's name, which bears a number if there are several of its type."""
+    type, _, number = name.rpartition(" #")
+    return type if type and number.isdigit() else name
 
 
 def type_launched(call: Call) -> str | None:
