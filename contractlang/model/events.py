@@ -257,5 +257,13 @@ class Transcript(_Fields):
         return None
 
 
+def type_launched(args: Any) -> str | None:
+    """The type of subagent that a call's arguments ask for."""
+    named = (
+        map(args.get, ("subagent_type", "subagentType", "agent_type", "agent_name")) if isinstance(args, dict) else ()
+    )
+    return next((type for type in named if type and isinstance(type, str)), None)
+
+
 def not_in_transcript(lack: str, need: str | None = None) -> Unknown:
     return Unknown(f"the transcript {lack}", need, "not_in_transcript")

@@ -79,6 +79,13 @@
     the record of another type is missing:
       events: [{<<: *launch, args: {subagent_type: scout}}, *reply]
       expect: {verdict: accepted}
+    the log calls it by another name:
+      events:
+      - {type: run, source: atif}
+      - *launch
+      - {<<: *credit, agent: worker}
+      - *reply
+      expect: {verdict: undecided, mentions: [holds nothing of the subagent]}
     a subagent has no type:
       events: [{<<: *credit, agent: subagent}, *reply]
       expect: {verdict: undecided}

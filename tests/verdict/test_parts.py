@@ -13,6 +13,7 @@ from contractlang.engine.checks.runs import Run
 from contractlang.engine.contracts.loading import load_checks
 from contractlang.evidence.transcripts import read_transcript
 from tests.analysis.diff.versions import compiled
+from tests.evidence.transcripts.test_traces import agent, span, tool
 from tests.helpers import call, cli, said, write
 from tests.workspaces import enter
 
@@ -152,3 +153,27 @@ def test_stats_count_a_run_once_for_all_subagents_of_a_type(tmp_path):
     [system] = cli("stats", tmp_path / "job.contract", *runs, "--format", "json").json()["systems"]
     tallies = [(each["label"], each["held"], each["broken"]) for each in system["checks"] if "calls" in each["label"]]
     assert tallies == [("a: calls 1", 1, 2)]
+
+
+def launch(key, type):
+    return span(key, 1, tool("Agent") | {"gen_ai.tool.call.arguments": json.dumps({"subagent_type": type})}, end=9)
+
+
+WORK = [span("inner", 2, agent("Agent"), end=8), span("call", 3, tool("pay"), "inner")]
+
+
+@pytest.mark.parametrize(
+    ("spans", "verdict"),
+    [
+        ([launch("a", "billing"), *WORK], "rejected"),
+        ([launch("a", "scout"), *WORK], "accepted"),
+        ([launch("a", "billing"), launch("b", "scout"), *WORK], "undecided"),
+        ([span("call", 3, tool("pay"))], "undecided"),
+    ],
+)
+def test_a_trace_that_does_not_name_its_subagents(tmp_path, spans, verdict):
+    part = 'policy a authority { deny tool "pay" }'
+    lead = 'policy p delegate "billing" under "./a.contract"'
+    write(tmp_path, {"job.contract": lead, "a.contract": part, "trace.json": json.dumps(spans)})
+    result = cli("check", tmp_path / "job.contract", "--transcript", tmp_path / "trace.json", "--format", "json")
+    assert result.json()["verdict"] == verdict

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from contractlang.model import checks
 from contractlang.model.amendments import waived_labels
 from contractlang.model.checks import COMPLETION_SECTIONS, OPERATION_SECTIONS, Check, Delegation, Program
-from contractlang.model.events import Message, Transcript, not_in_transcript
+from contractlang.model.events import Message, Transcript, not_in_transcript, type_launched
 from contractlang.model.observations import Result
 from contractlang.model.report import Finding, Report
 from contractlang.model.suggest import did_you_mean
@@ -18,13 +18,16 @@ from contractlang.verdict.findings import find
 from contractlang.verdict.parts.evidence import Authorship, PartEvidence
 from contractlang.verdict.parts.scenes import scene, scene_of_checkpoint
 from contractlang.verdict.parts.shares import Above, Share, names_type, shares_of
-from contractlang.verdict.parts.subagents import UNNAMED, Roster, type_launched
+from contractlang.verdict.parts.subagents import UNNAMED, Roster
 from contractlang.verdict.rules.open_items import left_open
 from contractlang.verdict.rules.outcomes import Outcome, unknown_outcome, worst
 from contractlang.verdict.values.describing import counted
 
 # These hold one conversation, in which an agent that took over, or was called as a tool, leaves no mark.
-_UNATTRIBUTED = ("anthropic-messages", "openai-chat", "openai-responses", "langchain", "pydantic-ai")
+_UNATTRIBUTED = (
+    *("anthropic-messages", "openai-chat", "openai-responses", "langchain", "pydantic-ai"),
+    *("openinference-flat", "otel-genai-flat"),
+)
 _OF_THE_WHOLE = ("git", "lost_work", "rewritten_commits", "added_secrets", "leftovers", "exists", "files")
 _WHOSE_DOING = Unknown("this is broken, but the run does not show by which agent", "the rule in the parent's contract")
 _WHOSE_PART = not_in_transcript("does not show which agent launched this one")
@@ -273,7 +276,8 @@ def _doubts(whole: Transcript | Unknown, delegation: Delegation, roster: Roster)
         yield not_in_transcript("does not tell which agent made a call", "a log that does, or events with `agent`")
     if not names_type(delegation, UNNAMED) and any(each.type == UNNAMED for each in roster.subagents):
         yield not_in_transcript("does not tell the type of one of its subagents")
-    # The reader of an agent's own log tells of a missing record itself, and knows better.
-    for launch in roster.unlogged if whole.format == "events" else ():
-        if (type := type_launched(launch)) is None or names_type(delegation, type):
+    # Readers tell of a missing record themselves, but a log may call a subagent by another name than its launch does.
+    has_a_stranger = any(not each.launchers and not names_type(delegation, each.type) for each in roster.subagents)
+    for launch in roster.unlogged if whole.format == "events" or has_a_stranger else ():
+        if (type := type_launched(launch.args)) is None or names_type(delegation, type):
             yield not_in_transcript(f"holds nothing of the subagent that {launch.where()} launched", "its events")

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from contractlang.model.events import MAIN_AGENT, Call, Event, Message, Usage
+from contractlang.model.events import MAIN_AGENT, Call, Event, Message, Usage, type_launched
 
 UNNAMED = "subagent"
 """The type that readers give where a log tells none."""
-_TYPE_ARGUMENTS = ("subagent_type", "subagentType", "agent_type", "agent_name")
 
 
 class Subagent:
@@ -68,8 +67,8 @@ class Roster:
     def _find_launch(self, subagent: Subagent) -> None:
         """One call may launch many, as a workflow does, so a launch that is claimed can still be the one."""
         for launches in (self._unclaimed.items(), self._launches):
-            fitting = {call: by for call, by in launches if type_launched(call) == subagent.type}
-            fitting = fitting or {call: by for call, by in launches if type_launched(call) is None}
+            fitting = {call: by for call, by in launches if type_launched(call.args) == subagent.type}
+            fitting = fitting or {call: by for call, by in launches if type_launched(call.args) is None}
             if fitting:
                 break
         if naming := {call: by for call, by in fitting.items() if _names(call, subagent)}:
@@ -87,7 +86,9 @@ class Roster:
         alike = [each for each in self.subagents if each.type == subagent.type]
         if len(alike) > 1:
             subagent.name = f"{subagent.type} #{alike.index(subagent) + 1}"
-        elif subagent.id is None and (more := [call for call in self.unlogged if type_launched(call) == subagent.type]):
+        elif subagent.id is None and (
+            more := [call for call in self.unlogged if type_launched(call.args) == subagent.type]
+        ):
             # Several were launched, and their events bear no ids.
             subagent.steps, subagent.possible_steps = set(), subagent.steps
             subagent.launchers |= {self._unclaimed.pop(call) for call in more}
@@ -97,11 +98,6 @@ def type_in(name: str) -> str:
     """Of a subagent's name, which bears a number if there are several of its type."""
     type, _, number = name.rpartition(" #")
     return type if type and number.isdigit() else name
-
-
-def type_launched(call: Call) -> str | None:
-    args = call.args if isinstance(call.args, dict) else {}
-    return next((args[name] for name in _TYPE_ARGUMENTS if isinstance(args.get(name), str) and args[name]), None)
 
 
 def _launches(event: Event) -> bool:

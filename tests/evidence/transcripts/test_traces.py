@@ -107,7 +107,7 @@ def test_openinference_with_a_call_that_is_only_requested(read, outline, spent):
     attributes = {"openinference.span.kind": "LLM", f"{call}.name": "Read", f"{call}.arguments": '{"path": "a"}'}
     transcript = read([span("m", 0, attributes | {"llm.token_count.prompt": 3, "llm.cost.total": 2})])
     assert (transcript.format, outline(transcript), spent(transcript)) == (
-        "openinference",
+        "openinference-flat",
         ["Read a unanswered"],
         (3, 2),
     )

@@ -1,12 +1,13 @@
 """What each span of a trace stands for, whose work it is, and what it spent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from contractlang.evidence.transcripts.decoding import count_in, dollars
+from contractlang.evidence.transcripts.decoding import count_in, dollars, object_in
+from contractlang.evidence.transcripts.exchanges import Request
 from contractlang.evidence.transcripts.otel.spans import Span
-from contractlang.model.events import MAIN_AGENT
+from contractlang.model.events import MAIN_AGENT, type_launched
 
 _ROLES = {
     **dict.fromkeys(("execute_tool", "tool"), "tool"),
@@ -50,8 +51,8 @@ def role_of(span: Span) -> str | None:
 class Agents:
     """An agent is a subagent if a tool, or an agent that does work itself, started it. Others only wrap or follow."""
 
-    def __init__(self, roles: dict[Span, str | None]) -> None:
-        self._roles = roles
+    def __init__(self, roles: dict[Span, str | None], request_of: Callable[[Span], Request]) -> None:
+        self._roles, self._request_of = roles, request_of
         self._working = {self.owner(span) for span, role in roles.items() if role in ("tool", "model")}
         self._tools = [span for span, role in roles.items() if role == "tool"]
         self.launches: set[Span] = set()
@@ -74,6 +75,10 @@ class Agents:
         if not launches and not any(span in self._working for span in above):
             return MAIN_AGENT
         name = str(agent.get("gen_ai.agent.name", "agent.name", "graph.node.id", "agent_name") or agent.name)
+        # Some instruments name every subagent after the tool that starts them, whose arguments then tell the type.
+        requests = (request for request in map(self._request_of, launches) if request.tool == name)
+        if types := {type_launched(object_in(request.args)) or name for request in requests}:
+            name = types.pop() if len(types) == 1 else ""
         return "subagent" if name in (MAIN_AGENT, "") else name
 
 

@@ -35,14 +35,16 @@ def read(source: Source, options: Options) -> Transcript:
     trace.add_events()
     is_openinference = any(span.get("openinference.span.kind") for span in roles)
     records = {"calls", "usage"} | ({"messages"} if trace.has_prompts and trace.exchanges.knows_the_person else set())
-    return trace.builder.finish("openinference" if is_openinference else "otel-genai", records)
+    # Without spans of agents, it cannot tell one agent's work from another's.
+    shape = "" if "agent" in roles.values() else "-flat"
+    return trace.builder.finish(("openinference" if is_openinference else "otel-genai") + shape, records)
 
 
 class _Trace:
     def __init__(self, builder: Builder, roles: dict[Span, str | None]) -> None:
         self.builder, self.exchanges = builder, Exchanges(builder, {"final_answer": "plan"})
         self.has_prompts = False
-        self._roles, self._agents = roles, Agents(roles)
+        self._roles, self._agents = roles, Agents(roles, _request_of)
         self._launches: set[Call] = set()
         self._replies = {span: self._read(span_messages.replies_of, span) for span in self._spans("model", "agent")}
         # Several layers may each wrap one model call in a span. The innermost that holds the reply is read.
