@@ -124,6 +124,9 @@ def test_nor_where_a_glob_reaches_through_a_link(tmp_path, monkeypatch):
 def test_a_damaged_memory_is_none(job):
     mark, file = settled_mark(), Path(job.location, LOOK_FILE)
     whole = file.read_bytes()
+    assert whole.startswith(b"[1, ")
+    file.write_bytes(b"[2" + whole[2:])  # Another format.
+    assert remembered_mark(job, None) is None
     for damaged in (b"", whole[:-1], whole[: whole.rindex(b"\0")], whole.replace(mark.encode(), b"0" * 64)):
         file.write_bytes(damaged)
         assert remembered_mark(job, None) is None

@@ -16,6 +16,7 @@ from contractlang.model.system.atomic import write_atomically
 from contractlang.recording.store.jobs import Job
 
 LOOK_FILE = "last-look"
+LOOK_FORMAT = 1
 Statuses = tuple[os.stat_result, ...]
 """Of a place, and then of where it leads if it is a link. There are none if it is missing."""
 
@@ -57,7 +58,7 @@ def written_handoffs(job: Job) -> dict[str, float]:
 
 def _occasion(job: Job, last_acted: str | None) -> bytes:
     """After a call that may have changed something, the places are not worth asking."""
-    return f"{[job.digest, last_acted, *(each.time for each in job.amendments)]!a}\n".encode()
+    return f"{[LOOK_FORMAT, job.digest, last_acted, *(each.time for each in job.amendments)]!a}\n".encode()
 
 
 def _digest(mark: str, places: Iterable[tuple[str, Statuses]]) -> str:
