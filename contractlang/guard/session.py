@@ -209,7 +209,7 @@ class Session:
         logs = self._journal.log_files()
         if not logs or self._context.job is None:
             return False
-        from contractlang.engine.jobs.journal_merge import pair_calls
+        from contractlang.engine.jobs.journal_merge import entries_beside
         from contractlang.evidence.joining import side_by_side
         from contractlang.evidence.transcripts import read_transcript
 
@@ -218,8 +218,7 @@ class Session:
             with suppress(ContractError):  # The check will tell of a damaged one.
                 sessions.append(read_transcript(log, root=root, since=since))
         numbers = {entry.number for entry in self._under_way()}
-        logged = (event for session in sessions for event in session.events)
-        pairs = pair_calls(self._journal.entries(logged), side_by_side(sessions)).items() if sessions else ()
+        pairs = entries_beside(self._journal, side_by_side(sessions))[1].items() if sessions else ()
         refused = [(call, entry) for call, entry in pairs if entry.number in numbers and not call.ran]
         for call, entry in refused:
             entry.event = call

@@ -1,6 +1,6 @@
 """Joining what the guard saw to the agent's own log. The log has every call, and only the guard has the approvals."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from contractlang.evidence.joining import CLOCK, numbered, side_by_side
 from contractlang.evidence.transcripts.options import seconds_at
 from contractlang.model.checks import Program
 from contractlang.model.events import EVERYTHING, MAIN_AGENT, Approval, Call, Event, Message, Transcript, Usage
+from contractlang.patterns.secrets.tokens import STAND_IN_MARK
 from contractlang.recording.store.jobs import Job
 from contractlang.recording.store.journals import JOURNAL_FILE, Entry, Journal, likeness
 
@@ -25,17 +26,38 @@ def with_the_guards_record(job: Job, program: Program, logged: Transcript | None
     if not (job.folder / JOURNAL_FILE).exists():
         return logged
     with closing(Journal(job.folder)) as journal:
-        entries, has_all_messages = journal.entries(logged.events if logged else ()), journal.has_all_messages
+        entries, pairs = entries_beside(journal, logged) if logged else (journal.entries(), {})
+        has_all_messages = journal.has_all_messages
     if not entries:
         return logged
     if logged and logged.format != CLOCK:
-        return _joined(logged, entries)
+        return _joined(logged, entries, pairs)
     seen = transcript_of(entries, job.root)
     if not has_all_messages and (program.rubrics or "messages" in program.needs.builtins):
         seen.records -= {"messages"}  # Hooks are told only the last of an agent's messages in a turn.
     if logged:
         seen.events = numbered([*(event.replaced(time=None) for event in seen.events), *logged.events])
     return seen
+
+
+def entries_beside(journal: Journal, logged: Transcript) -> tuple[list[Entry], dict[Call, Entry]]:
+    """The entries, with the log's secrets back in those that the log does not stand for, and their pairs.
+
+    To search a whole log is slow. A call that masking has parted from its entry is most likely to hold the secret.
+    """
+    pairs = pair_calls(entries := journal.entries(), logged)
+    for events in ([each for each in logged.events if each not in pairs], logged.events):
+        if not _lack_a_secret(entries, set(pairs.values())):
+            break
+        pairs = pair_calls(entries := journal.restored(entries, events), logged)
+    return entries, pairs
+
+
+def _lack_a_secret(entries: Sequence[Entry], paired: Collection[Entry]) -> bool:
+    """While the log has every call, only the last message is taken from the guard."""
+    rest = [each for each in entries if each not in paired]
+    is_all_logged = paired and not any(isinstance(each.event, Call) for each in rest)
+    return any(STAND_IN_MARK in repr(each.event) for each in (rest[-1:] if is_all_logged else rest))
 
 
 def transcript_of(entries: Sequence[Entry], root: str) -> Transcript:
@@ -79,8 +101,7 @@ def _nearest(few: Sequence[Call], many: Sequence[Call]) -> Iterator[tuple[Call, 
         yield call, many[place + skipped]
 
 
-def _joined(logged: Transcript, entries: Sequence[Entry]) -> Transcript:
-    pairs = pair_calls(entries, logged)
+def _joined(logged: Transcript, entries: Sequence[Entry], pairs: dict[Call, Entry]) -> Transcript:
     events: list[Event] = []
     for event in logged.events:
         entry = pairs.get(event) if isinstance(event, Call) else None

@@ -24,7 +24,7 @@ from contractlang.patterns.secrets import masked
 from contractlang.recording.store.end_records import EndRecord, save_end
 from contractlang.recording.store.masked_objects import MaskedObjects
 from contractlang.recording.store.objects import ID
-from contractlang.recording.store.stand_ins import StandIns
+from contractlang.recording.store.plain_events import PlainEvents
 from contractlang.tools.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT
 from contractlang.tools.declared import redacted, wary_catalogue
 from contractlang.tools.outputs import is_refusal
@@ -48,8 +48,10 @@ def record(job: OpenJob, run: LiveRun, checked: Checked, labels: Mapping[int, st
             _look_at_the_rest(checked)
             comparison.keep_changes(run.workspace)
             if agent.transcript:
-                events = _events_to_keep(agent.transcript, job.program, comparison.before.rules, objects.stand_ins)
+                plain = PlainEvents(folder, objects.stand_ins)
+                events = _events_to_keep(agent.transcript, job.program, comparison.before.rules, plain)
                 end.events = objects.add_masked(events)
+                plain.save()
             end.handoff = (objects.add(agent.handoff[0]), agent.handoff[1]) if agent.handoff else None
             earlier = job.end.own_ids() if job.end else set()
             save_end(folder, end)
@@ -85,7 +87,7 @@ def _look_at_the_rest(checked: Checked) -> None:
             evaluator.evidence.files(request.path, side)
 
 
-def _events_to_keep(transcript: Transcript, program: Program, rules: IgnoreRules, stand_ins: StandIns) -> bytes:
+def _events_to_keep(transcript: Transcript, program: Program, rules: IgnoreRules, plain: PlainEvents) -> bytes:
     """Without what calls showed and what they wrote into ignored files, unless the contract looks at it."""
 
     def is_secret(call: Call) -> bool:
@@ -96,11 +98,11 @@ def _events_to_keep(transcript: Transcript, program: Program, rules: IgnoreRules
         # Readers keep the output of a call that failed, and `cat .env missing` fails.
         output = call.output if program.reads_output_of(call.kind) or is_refusal(call.output) else UNKNOWN_OUTPUT
         args = call.args if program.needs.arguments or not is_secret(call) else UNKNOWN_ARGS
-        return stand_ins.event(call.replaced(args=args, output=output))
+        return plain.masked(call.replaced(args=args, output=output))
 
     catalogue = wary_catalogue(program)
     events = [
-        redacted(each, catalogue, transcript.root, kept) if isinstance(each, Call) else stand_ins.event(each)
+        redacted(each, catalogue, transcript.root, kept) if isinstance(each, Call) else plain.masked(each)
         for each in transcript.events
     ]
     return "".join(f"{line}\n" for line in event_lines(transcript.replaced(events=events))).encode()

@@ -163,12 +163,14 @@ class Journal:
             if self._stand_ins and isinstance(event, Call):
                 self._stand_ins.event(event)
 
-    def entries(self, beside: Iterable[Event] = ()) -> list[Entry]:
-        """`beside` holds the events that they will be compared with."""
-        with self._explaining():
-            if self._database.execute("select 1 from entries where instr(entry, ?)", (STAND_IN_MARK,)).fetchone():
-                self.recognise(beside)
+    def entries(self) -> list[Entry]:
         return self._select("order by number")
+
+    def restored(self, entries: Iterable[Entry], beside: Iterable[Event]) -> list[Entry]:
+        """The entries as they read once these events have been recognised."""
+        self.recognise(beside)
+        anew = {each.number: each for each in self._select("where instr(entry, ?)", STAND_IN_MARK)}
+        return [anew.get(each.number, each) for each in entries]
 
     def open_entries(self, after: int) -> list[Entry]:
         return self._select(f"{_OPEN_AFTER} order by number", after)

@@ -8,10 +8,8 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import chain
 from typing import Any, TypeVar
 
-from contractlang.model.digests import short_digest
 from contractlang.model.events import Call, Event
 from contractlang.model.system.atomic import draft_beside
 from contractlang.model.system.folders import state_folder
@@ -27,16 +25,13 @@ KEY_FILE = "masking.key"
 _LENGTH = 16
 _HEADERS = ("authorization", "cookie")
 _ASSIGNED = r"""=["']?([^\s"'`\\<>|;&()$]+)"""
-_MOST_PLAIN_TEXTS = 100_000
-_plain_texts: set[str] = set()
-"""Digests of the texts in which neither form nor place gave away a secret."""
 
 
 class StandIns:
     """A value that stands in `spared`, the text of the contract, is kept: a rule may be looking for it."""
 
     def __init__(self, spared: Iterable[str] = ()) -> None:
-        self._spared = "\n".join(spared)
+        self.spared = "\n".join(spared)
         self._originals: dict[str, tuple[int, str]] = {}
 
     @property
@@ -44,8 +39,6 @@ class StandIns:
         return bool(self._originals)
 
     def text(self, text: str, is_credentials: bool = False) -> str:
-        if not is_credentials and _shows_no_secret(text):
-            return self._without(text, apart(known_in(text, beside_names=False)))
         text = self._without_tokens(text)
         values = (secret for _, secret in values_in(text)) if is_credentials else cells_in(text)
         return self._without(text, apart(passwords_in(text), known_in(text, beside_names=False), values))
@@ -152,7 +145,7 @@ class StandIns:
     def _without(self, text: str, secrets: Iterable[Secret]) -> str:
         def stand_in(secret: Secret) -> str:
             value = text[secret.start : secret.end]
-            return value if value in self._spared or re.search(STAND_IN, value) else self._stand_in(value, _LENGTH)
+            return value if value in self.spared or re.search(STAND_IN, value) else self._stand_in(value, _LENGTH)
 
         return replaced(text, secrets, stand_in)
 
@@ -162,7 +155,7 @@ class StandIns:
     def _token(self, text: str, secret: Secret) -> str:
         """Only the long runs of its body are replaced, and the short last line of a key."""
         token = text[secret.start : secret.end]
-        if token in self._spared or STAND_IN_MARK in token:
+        if token in self.spared or STAND_IN_MARK in token:
             return token
         public = token[: (secret.body or secret.start) - secret.start]
         body, dashes, footer = token.removeprefix(public).partition("-----END")
@@ -200,18 +193,6 @@ class StandIns:
                 draft.unlink()
             key = path.read_bytes()
         return key
-
-
-def _shows_no_secret(text: str) -> bool:
-    """A check meets each text of a log twice: beside the guard's record, and as it stores the run."""
-    digest = short_digest(text.encode(errors="surrogatepass"), 16)
-    if digest not in _plain_texts:
-        if any(chain(tokens_in(text), passwords_in(text), cells_in(text))):
-            return False
-        if len(_plain_texts) >= _MOST_PLAIN_TEXTS:
-            _plain_texts.clear()
-        _plain_texts.add(digest)
-    return True
 
 
 def _codec_of(content: bytes) -> tuple[str, str]:
