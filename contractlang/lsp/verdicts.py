@@ -143,17 +143,15 @@ def _of_policy(policy: Module, findings: list[Finding]) -> list[Finding]:
 
 
 def _of_part(module: Module, delegate: tree.Delegate, findings: list[Finding]) -> list[Finding]:
-    """The line's own finding, and those of the subagents that it names, and of their parts."""
+    """Those of the subagents that it names, and of their parts. The line's own is no rule, and counts only if it is
+    unmet or stands alone."""
     files, names = module.parts[delegate].with_policies(), glob_matcher(name_glob(delegate.types.text))
     paths, place = {file.file.path for file in files}, (module.file.path, _line_of(module, delegate))
     nested = [each for file in files for inner in file.parts for each in _of_part(file, inner, findings)]
-    return [
-        each
-        for each in findings
-        if (each.path, each.line) == place
-        or (each.part and each.path in paths and names(each.part.partition(" #")[0]))
-        or each in nested
-    ]
+    own = [each for each in findings if (each.path, each.line) == place]
+    named = [each for each in findings if each.part and each.path in paths and names(each.part.partition(" #")[0])]
+    counted = [*named, *nested, *(each for each in own if each.result != "held")] if named else own
+    return [each for each in findings if each in counted]
 
 
 def _line_of(module: Module, node: tree.Syntax) -> int:

@@ -198,7 +198,7 @@ async function helpForANewcomer(code) {
   await code.see(LINE, "suite = tests from run");
   await code.see(LINE, "all tests really pass");
   await code.screenshot("recipe-inserted");
-  assert.equal(await code.page.locator(".squiggly-error").count(), 0);
+  await code.gone(".squiggly-error");
 }
 
 async function partsToolsAndDatabases(code) {
@@ -206,11 +206,12 @@ async function partsToolsAndDatabases(code) {
   write("billing.contract", "# The one who may give money back.\npolicy billing\nbudget { calls 1 }\n");
   write("runs/desk/events.jsonl", '{"type": "call", "tool": "credit", "args": {}, "agent": "billing"}\n'.repeat(2));
   write("desk.contract", DESK);
+  await code.command("View: Toggle Panel Visibility");
   await code.open("desk.contract");
   await code.hover("shell", "Tools that run commands");
   await code.goTo(4, 27);
   await code.press("Control+Space");
-  await code.see(".suggest-widget", "A table of");
+  await code.see(".suggest-widget", "customers");
   await code.screenshot("tables");
   await code.goTo(1, 12);
   await code.press("Enter");
@@ -226,7 +227,7 @@ async function partsToolsAndDatabases(code) {
   await code.press("Control+s");
   await code.gone(".tab.active.dirty");
   assert.throws(() => run(contractlang, "check", "desk.contract", "runs/desk"), { status: 1 });
-  await code.hover("✗ broken", "billing: calls 1");
+  await code.hover("✗ broken (0 of 1", "billing: calls 1");
   await code.screenshot("part-verdict");
 }
 

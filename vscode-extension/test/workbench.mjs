@@ -17,6 +17,7 @@ const SETTINGS = {
   "workbench.colorTheme": "Default Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "editor.fontFamily": "DejaVu Sans Mono",
+  "editor.hover.above": false,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "workbench.editor.useModal": "off",
