@@ -110,6 +110,14 @@
     its doubt is only in the result of its launch:
       events: [{<<: *launch, output: *doubt}, *credit, *spent, *reply]
       expect: {disclosure: broken, mentions: [currency]}
+    and there in a block of text, as a hook gives it:
+      events:
+      - <<: *launch
+        output: '{"status": "completed", "content": [{"type": "text", "text": "```handoff\nstatus: qualified\nopen: [The currency was guessed.]\n```"}]}'
+      - *credit
+      - *spent
+      - *reply
+      expect: {disclosure: broken, mentions: [currency]}
 
 - name: a part's checkpoints
   files:

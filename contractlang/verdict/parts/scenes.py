@@ -1,6 +1,8 @@
 """A share's events as a transcript of their own, in which its subagent is the main agent. Steps keep their numbers."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 
 from contractlang.model.checks import Checkpoint
 from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Intervention, Message, Transcript
@@ -77,4 +79,11 @@ def _result(whole: Transcript, share: Share) -> Message | None:
     last = next((event for event in own if isinstance(event, Call | Message)), None)
     if launch is None or launch.ok is not True or (isinstance(last, Message) and last.role == "agent"):
         return None
-    return Message(0, "agent", launch.output) if isinstance(launch.output, str) and launch.output else None
+    return Message(0, "agent", _unwrapped(launch.output)) if isinstance(launch.output, str) and launch.output else None
+
+
+def _unwrapped(output: str) -> str:
+    """Hooks and traces give a result as an object, with the subagent's words in blocks under `content`."""
+    with suppress(ValueError, RecursionError, LookupError, TypeError):
+        return "\n".join(block["text"] for block in json.loads(output)["content"] if block["type"] == "text")
+    return output
