@@ -1,9 +1,10 @@
 """Names and types within expressions."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
+from contractlang.analysis import teaching
 from contractlang.analysis.module import Module, Symbol
-from contractlang.analysis.operators import binary_type, check_literals
+from contractlang.analysis.operators import advice_between, binary_type, check_literals
 from contractlang.model import builtins
 from contractlang.model.diagnostics import Fix, Span
 from contractlang.model.types import (
@@ -19,8 +20,8 @@ from contractlang.model.types import (
     list_of,
     table_of,
 )
-from contractlang.syntax import borrowings, tree
-from contractlang.syntax.borrowed import Borrowing, lesson
+from contractlang.syntax import tree
+from contractlang.syntax.forms import CONDITION
 from contractlang.syntax.literals import CONSTANTS
 
 Scope = dict[str, Symbol]
@@ -42,10 +43,10 @@ class ExpressionChecker:
 
     def condition(self, expr: tree.Expr, scope: Scope) -> None:
         found = self.infer(expr, scope)
-        if not fits(found, BOOL):
+        if not fits(found, BOOL) and not self._convert("not-a-condition", expr, "bool"):
             advice = "compare it with something"
-            if "ok" in found.fields:
-                advice = "add `.ok`"
+            if found.kind == "text":
+                advice = f"words are not checked, and serve only as a label: {CONDITION}"
             elif found.is_list:
                 advice = "use `every`, `some` or `no` on it, or compare its `count`"
             self._module.error("not-a-condition", expr.span, f"expected a condition, found `{found}`", advice)
@@ -56,8 +57,12 @@ class ExpressionChecker:
         is_no_data = expected.kind in ("regex", "rubric") or expected is builtins.COMMAND
         if (fits(found, expected) and not (is_no_data and found.kind == "any")) or is_written_date:
             check_literals(self._module, expr, expected)
-        else:
-            self._module.error("type-mismatch", expr.span, f"expected `{expected}`, found `{found}`")
+        elif not self._convert("type-mismatch", expr, expected.kind):
+            advice = advice_between(expected, found)
+            self._module.error("type-mismatch", expr.span, f"expected `{expected}`, found `{found}`", advice)
+
+    def _convert(self, code: str, expr: tree.Expr, wanted: str) -> bool:
+        return teaching.respell(self._module, code, expr.span, teaching.converted(self._module, expr, wanted))
 
     def _infer(self, expr: tree.Expr, scope: Scope) -> Type:
         match expr:
@@ -68,7 +73,7 @@ class ExpressionChecker:
             case tree.Group(inner=inner):
                 return self.infer(inner, scope)
             case tree.Member(owner=owner, field=field):
-                return self._field(self.infer(owner, scope), field.text, field.span)
+                return self._field(expr, self.infer(owner, scope), field)
             case tree.Index():
                 return self._index(expr, scope)
             case tree.Apply():
@@ -107,40 +112,27 @@ class ExpressionChecker:
         elif name.text in builtins.NAMES:
             return builtins.NAMES[name.text].type
         elif name.text in builtins.FUNCTIONS:
-            signature = builtins.FUNCTIONS[name.text].signature(name.text)
-            module.error("wrong-arguments", name.span, f"`{name.text}` is a function", f"call it as `{signature}`")
-        elif not module.lacks_a_policy and not self._teach("unknown-name", name.span, borrowings.NAMES):
-            known = [*scope, *(symbol.name for symbol in module.visible()), *builtins.NAMES, *CONSTANTS]
-            module.unknown("unknown-name", name.span, name.text, f"there is no name `{name.text}`", known)
+            teaching.uncalled_function(module, name)
+        elif not module.lacks_a_policy:
+            variables = {variable: self._type_of(symbol) for variable, symbol in scope.items()}
+            known = [*(symbol.name for symbol in module.visible()), *builtins.NAMES, *CONSTANTS]
+            teaching.unknown_name(module, name, variables, known)
         return ERROR
 
-    def _field(self, owner: Type, name: str, span: Span) -> Type:
-        if name in owner.fields:
-            return owner.fields[name].type
+    def _field(self, access: tree.Member | tree.Index, owner: Type, field: tree.Word) -> Type:
+        if field.text in owner.fields:
+            return owner.fields[field.text].type
         if owner.is_database:
-            return table_of(f"{owner.table}.{name}")
+            return table_of(f"{owner.table}.{field.text}")
         if owner.is_dynamic or owner.is_open:
             return ERROR if owner.kind == "error" else ANY
-        spellings = borrowings.SIZES if owner.is_list or owner.kind == "text" else ()
-        if self._teach("unknown-field", span, borrowings.TEST_RESULTS if "cases" in owner.fields else spellings):
-            return ERROR
-        if owner.kind == "record":
-            self._module.unknown("unknown-field", span, name, f"`{owner}` has no field `{name}`", owner.fields)
-        else:
-            advice = f"for each item's, write `[x.{name} for x in …]`; for their number, `count(…)`"
-            self._module.error("unknown-field", span, f"`{owner}` has no fields", advice if owner.is_list else None)
+        teaching.unknown_field(self._module, access, owner, field)
         return ERROR
-
-    def _teach(self, code: str, span: Span, table: Iterable[Borrowing]) -> bool:
-        """Reports a spelling of another language, if that is what stands there."""
-        if taught := lesson(self._module.file, span, table):
-            self._module.error(code, span, *taught)
-        return taught is not None
 
     def _index(self, expr: tree.Index, scope: Scope) -> Type:
         owner, key = self.infer(expr.owner, scope), self.infer(expr.key, scope)
         if owner.kind == "record" and isinstance(expr.key, tree.Literal) and key.kind == "text":
-            return self._field(owner, expr.key.value, expr.key.span)
+            return self._field(expr, owner, tree.Word(expr.key.span, expr.key.value))
         if owner.kind == "list":
             self._check_fit(expr.key, key, NUMBER)
         if owner.is_list or owner.is_dynamic or owner.is_data:
@@ -153,9 +145,9 @@ class ExpressionChecker:
         found = [self.infer(argument, scope) for argument in expr.arguments]
         function = builtins.FUNCTIONS.get(name)
         if function is None:
-            span = expr.function.span
-            if not self._teach("unknown-function", span, borrowings.FUNCTIONS):
-                module.unknown("unknown-function", span, name, f"there is no function `{name}`", builtins.FUNCTIONS)
+            teaching.unknown_function(module, expr.function)
+            return ERROR
+        if teaching.respell(module, "wrong-arguments", expr.span, teaching.mend_call(module, expr)):
             return ERROR
         if not len(function.parameters) - function.optional <= len(found) <= len(function.parameters):
             message = f"`{name}` does not take {len(found)} argument{'s' * (len(found) != 1)}"
@@ -187,9 +179,7 @@ class ExpressionChecker:
         for loop in loops:
             items = self.infer(loop.items, scope)
             if not items.is_list and not items.is_dynamic:
-                lists = [f"`.{name}`" for name, field in items.fields.items() if field.type.is_list]
-                advice = f"add {' or '.join(lists)}" if lists else None
-                self._module.error("type-mismatch", loop.items.span, f"expected a list, found `{items}`", advice)
+                self._report_no_list(loop.items, items)
                 items = ERROR
             variable = Symbol(loop.variable.text, "variable", self._module, loop.variable.span, type=items.item_type)
             self._module.bindings[loop.variable] = variable
@@ -197,6 +187,14 @@ class ExpressionChecker:
         if where:
             self.condition(where.condition, scope)
         return scope
+
+    def _report_no_list(self, expr: tree.Expr, found: Type) -> None:
+        lists = [f"`.{name}`" for name, field in found.fields.items() if field.type.is_list]
+        advice = f"add {' or '.join(lists)}" if lists else None
+        if found.kind == "text":
+            advice = "for its lines that are not empty, write `find(text, /.+/)`"
+        if not self._convert("type-mismatch", expr, "list"):
+            self._module.error("type-mismatch", expr.span, f"expected a list, found `{found}`", advice)
 
     def _quantifier(self, expr: tree.Quantifier, scope: Scope) -> Type:
         module = self._module

@@ -2,6 +2,7 @@
 
 from contractlang.analysis.constants import literal_texts
 from contractlang.analysis.module import Module
+from contractlang.analysis.teaching import mend_operation, synonym_of
 from contractlang.model.builtins import TEXTS
 from contractlang.model.types import (
     ANY,
@@ -50,15 +51,22 @@ def binary_type(module: Module, expr: tree.Binary, left: Type, right: Type) -> T
         result = BOOL if _relates(expr, left, right) else None
     if result is None:
         message = f"`{operator}` does not work between `{left}` and `{right}`"
-        advice = _ADVICE.get(
-            frozenset({left.kind, right.kind}), _ADVICE[frozenset({"text", "regex"})] * (operator == "matches")
-        )
-        module.error("type-mismatch", expr.span, message, advice or None)
+        if not mend_operation(module, expr):
+            advice = advice_between(TEXT, REGEX) if operator == "matches" else advice_between(left, right)
+            module.error("type-mismatch", expr.span, message, advice)
         return ERROR
     if result is BOOL and operator not in ("matches", "like") and (operator != "in" or right.is_list):
         check_literals(module, expr.left, right)
         check_literals(module, expr.right, left)
     return result
+
+
+def advice_between(one: Type, other: Type) -> str | None:
+    if advice := _ADVICE.get(frozenset({one.kind, other.kind})):
+        return advice
+    if fields := one.item_type.fields or other.item_type.fields or one.fields or other.fields:
+        return "name a field: " + ", ".join(f"`.{name}`" for name in fields)
+    return "go through the list with `every x in …: …`, `some` or `no`" if one.is_list != other.is_list else None
 
 
 def check_literals(module: Module, expr: tree.Expr, beside: Type) -> None:
@@ -69,7 +77,9 @@ def check_literals(module: Module, expr: tree.Expr, beside: Type) -> None:
     for text, literal in literal_texts(module, expr):
         span = (literal or expr).span
         if beside.options and text not in beside.options:
-            module.unknown("unknown-value", span, text, f"`{text}` is not one of the possible values", beside.options)
+            if not (literal and synonym_of(module, span, text, beside.options)):
+                message = f"`{text}` is not one of the possible values"
+                module.unknown("unknown-value", span, text, message, beside.options)
         elif beside.kind == "date" and isinstance(instant := parse_date(text), Unknown):
             module.error("bad-date", span, instant.reason, 'write it as "2026-12-01" or "2026-12-01T09:30:00Z"')
 

@@ -7,16 +7,24 @@ from contractlang.analysis.constants import literal_texts
 from contractlang.analysis.declarations import check_command
 from contractlang.analysis.expressions import ExpressionChecker, Scope
 from contractlang.analysis.module import Module, Symbol
+from contractlang.analysis.teaching import synonym_of, teach
 from contractlang.analysis.tool_declarations import check_tool_declarations
 from contractlang.model import builtins
+from contractlang.model.diagnostics import Fix
 from contractlang.model.events import INTERVENTION_KINDS, TOOL_KINDS
 from contractlang.model.evidence_kinds import EVIDENCE_KINDS
 from contractlang.model.observations import COMPLETION_STATES
+from contractlang.model.suggest import nearest
 from contractlang.model.types import DURATION, ERROR, MONEY, NUMBER, TEXT, Type, fits, table_of
 from contractlang.patterns.shell import command_pattern
 from contractlang.syntax import tree
+from contractlang.syntax.borrowed_rules import ROW_RULES
 
 LIMIT_TYPES = {"time": DURATION, "cost": MONEY, "tokens": NUMBER, "calls": NUMBER}
+_PATTERNS = {
+    "command": 'write its first words, as in `"rm -rf"`; for a regex, `"*" where command.text matches /…/`',
+    "file": 'write a glob, as in `"src/**"`; for a regex, `"**" where change.path matches /…/`',
+}
 
 
 def check_rules(module: Module, expressions: ExpressionChecker) -> None:
@@ -120,8 +128,7 @@ class _RuleChecker:
             known = [symbol.name for symbol in module.visible()]
             if kind == "tool" and isinstance(pattern, tree.Name) and pattern.text not in known:
                 if not module.lacks_a_policy:
-                    message = f"`{pattern.text}` is no kind of tool, and a tool's own name goes in quotes"
-                    module.unknown("unknown-value", pattern.span, pattern.text, message, [*TOOL_KINDS, *known])
+                    self._unknown_tool(pattern, known)
                 continue
             if isinstance(pattern, tree.Target):
                 self._target(pattern, "update")
@@ -129,9 +136,23 @@ class _RuleChecker:
             found = self._expressions.infer(pattern, {})
             if takes_tables and table_named(module, pattern):
                 continue
+            if found.kind == "table" and teach(module, "type-mismatch", pattern.span, ROW_RULES):
+                continue
             if not fits(found, TEXT) and not fits(found, builtins.TEXTS):
-                module.error("type-mismatch", pattern.span, f"a pattern is a text or a list of texts, not `{found}`")
+                message = f"a pattern is a text or a list of texts, not `{found}`"
+                module.error("type-mismatch", pattern.span, message, _PATTERNS.get(kind))
             self.check_written_patterns(kind, pattern)
+
+    def _unknown_tool(self, name: tree.Name, known: list[str]) -> None:
+        module, word = self._module, name.text
+        message = f"`{word}` is no kind of tool, and a tool's own name goes in quotes"
+        if synonym_of(module, name.span, word, TOOL_KINDS):
+            return
+        if meant := nearest(word, [*TOOL_KINDS, *known], cutoff=0.75):
+            module.unknown("unknown-value", name.span, word, message, [meant])
+        else:
+            advice = f'write `"{word}"`, or choose from ' + ", ".join(f"`{kind}`" for kind in TOOL_KINDS)
+            module.error("unknown-value", name.span, message, advice, Fix("Put it in quotes", name.span, f'"{word}"'))
 
     def _where(self, rule: tree.Syntax, where: tree.Where | None) -> None:
         if where:

@@ -15,7 +15,7 @@ _SINGLE_RULES = {tree.PassOn: "pass on", tree.RollbackRule: "rollback", tree.Han
 def check_structure(module: Module) -> None:
     document = module.document
     entries = document.entries()
-    report_repeats(module, "the section", (section.name for section in document.sections()))
+    report_repeats(module, "the section", (section.name for section in document.sections()), "join the two")
     for keyword in ("version", "consequence", "unit"):
         report_repeats(module, "the item", (setting.keyword for setting in document.settings(keyword)))
     labelled = (entry for entry in entries if isinstance(entry, tree.Clause | tree.DiscloseRule))
@@ -25,12 +25,32 @@ def check_structure(module: Module) -> None:
     _check_settings(module)
     if module.is_policy:
         _check_policy(module)
-    if document.header and not module.has_syntax_errors and (missing := missing_parts(module)):
+    if document.header and (missing := _surely_missing(module)):
         level = document.setting("consequence") or "low"
         subject = "a contract" if level == "low" else f"`consequence {level}`"
         span = next((setting.span for setting in document.settings("consequence")), document.header.span)
         shown = ["a `require` in `outcome` or `accept`" if part == "accept" else f"`{part}`" for part in missing]
-        module.error("missing-part", span, f"{subject} also needs {', '.join(shown)}")
+        module.error("missing-part", span, f"{subject} also needs {', '.join(shown)}", _advice(missing))
+
+
+def _surely_missing(module: Module) -> list[str]:
+    """A part may stand in text that did not parse, unless all such text is inside other sections."""
+    missing, sections = missing_parts(module), module.document.sections()
+    if not module.has_syntax_errors:
+        return missing
+    faults = [found.span.start for found in module.diagnostics]
+    homes = [next((s.name.text for s in sections if s.span.start < at < s.span.end), None) for at in faults]
+    is_hidden = None in homes or "accept" in homes or "outcome" in homes
+    return [part for part in missing if part in ("unit", "accept") and not is_hidden]
+
+
+def _advice(missing: list[str]) -> str | None:
+    forms = {
+        "unit": 'say what the job is with `unit "…"`',
+        "accept": "say what proves the job done, as in `accept { require count(changes) > 0 }`; "
+        "a file of rules alone opens with `policy NAME`, and has no `unit`",
+    }
+    return "; ".join(forms[part] for part in missing if part in forms) or None
 
 
 def missing_parts(module: Module) -> list[str]:
@@ -48,12 +68,12 @@ def missing_parts(module: Module) -> list[str]:
     return ["unit"] * (not (document.setting("unit") or "").strip()) + ["accept"] * (not has_criterion) + missing
 
 
-def report_repeats(module: Module, what: str, words: Iterable[tree.Word]) -> None:
+def report_repeats(module: Module, what: str, words: Iterable[tree.Word], advice: str | None = None) -> None:
     first: dict[str, tree.Word] = {}
     for word in words:
         if (earlier := first.setdefault(word.text, word)) is not word:
             line, _ = module.file.position(earlier.span.start)
-            module.error("duplicate", word.span, f"{what} `{word.text}` is already on line {line}")
+            module.error("duplicate", word.span, f"{what} `{word.text}` is already on line {line}", advice)
 
 
 def _check_settings(module: Module) -> None:

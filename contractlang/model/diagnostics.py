@@ -44,6 +44,8 @@ class Fix(NamedTuple):
     title: str
     span: Span
     replacement: str
+    is_sure: bool = False
+    """It is no guess, so the rest of the file can be judged as if it had been made."""
 
 
 class Diagnostic(NamedTuple):

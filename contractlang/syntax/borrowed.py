@@ -1,4 +1,7 @@
-"""Finding a spelling of another language at a fault, and writing it in ours. The tables are in `borrowings.py`."""
+"""Finding a spelling of another language at a fault, and writing it in ours.
+
+The tables are in `borrowings.py` and `borrowed_rules.py`.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -33,14 +36,17 @@ _CLOSES = re.compile(
 class Borrowing(NamedTuple):
     """In `pattern`, `<x:value>` names a part, a space is optional blanks, and `~` is needed ones.
 
-    `ours` is a template over the parts. A part named `at` must be where the fault is.
+    `ours` is a template over the parts, or a function of them that may decline. A part named `at` must
+    be where the fault is.
     """
 
     pattern: str
-    ours: str | Callable[..., str]
+    ours: str | Callable[..., str | None]
     note: str | None = None
     needs: str | None = None
     """A terminal that the parser must be ready for."""
+    within: str | None = None
+    """The sections in which it applies."""
 
 
 class Lesson(NamedTuple):
@@ -59,16 +65,22 @@ def lesson(file: SourceFile, fault: Span, table: Iterable[Borrowing]) -> Lesson 
     for row in table:
         if found := _match_at(_compiled(row.pattern), masked, place):
             parts = {name: _double_quoted(line[slice(*found.span(name))]) for name in found.re.groupindex}
-            start = found.start("from") if parts.pop("from", None) is not None else found.start()
+            start = max(found.start(), found.start("from") if parts.pop("from", None) is not None else 0)
             parts.pop("at", None)
             span = Span(fault.start - place + start, fault.start - place + found.end())
             ours = row.ours.format(**parts) if isinstance(row.ours, str) else row.ours(**parts)
-            ours = _spaced(_enclosed(ours, file.text, span), file.text, span)
-            if not ours:
-                return Lesson(f"leave out `{file.excerpt(span).strip()}`", row.note, Fix("Remove it", span, ""))
-            message = f"`{file.excerpt(span).strip()}` is written `{ours.strip()}` here"
-            return Lesson(message, row.note, Fix(f"Change to `{ours.strip()}`", span, ours))
+            if ours is not None and ours != file.excerpt(span):
+                return respelling(file, span, ours, row.note)
     return None
+
+
+def respelling(file: SourceFile, span: Span, ours: str, note: str | None = None) -> Lesson:
+    theirs = " ".join(file.excerpt(span).split())
+    ours = _spaced(_enclosed(ours, file.text, span), file.text, span)
+    if not ours:
+        return Lesson(f"leave out `{theirs}`", note, Fix("Remove it", span, "", is_sure=True))
+    fix = Fix(f"Change to `{ours.strip()}`", span, ours, is_sure=True)
+    return Lesson(f"`{theirs}` is written `{ours.strip()}` here", note, fix)
 
 
 @cache

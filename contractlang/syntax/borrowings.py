@@ -1,4 +1,4 @@
-"""What people bring from Python, JavaScript, YAML, SQL and plain English, and how it is written here.
+"""What people bring from Python, JavaScript, YAML, SQL and plain English into an expression, and our spelling.
 
 A row is tried only where the compiler has found a fault. It must keep the meaning, since its fix is one click away.
 """
@@ -7,14 +7,10 @@ import re
 from functools import partial
 
 from contractlang.syntax.borrowed import Borrowing as Row
+from contractlang.syntax.borrowed_rules import LINES_CHANGED, UNQUOTED_PATHS, UNQUOTED_SOURCE, calls_of
 
-_SECTION = "(?:given|outcome|accept|conduct|evidence|tools|authority|effects|checkpoints|interventions|budget|failure)"
 _COMPARISON = r"(?:is~|(?:must|should)~(?:be~)?)?(?:{})\b(?=\s*[\w$\"'(-])"
-_QUOTES = "paths, hosts and commands go in double quotes"
 _COMMENT = "a comment starts with `#`"
-_PATH_RULE = r"\b(?P<rule>(?:allow|deny)~(?:change|create|edit|delete|read|host)|ignore)~"
-_PATHS = r"(?P<paths>[\w-]*[./*][\w./*-]*(?:, [\w-]*[./*][\w./*-]*)*)(?=\s+where\b|\s*(?:\}|$))"
-_LIMIT = r"<start>(?:max(?:imum)?|limit)[\s_]"
 _LAMBDA = r"\( \(? <x:name> \)? => <test:any> \)"
 _GENERATOR = r"\( \[? <test:any>~for~<x:name>~in~<xs:value>(?:~(?:if|where)~<only:any>)? \]? \)"
 
@@ -41,10 +37,10 @@ def _contains(x: str, part: str, no: str = "") -> str:
 
 def _searches(raw: str, text: str, x: str) -> str:
     regex = text[1:-1] if raw else text[1:-1].replace("\\\\", "\\")
-    return "«{} matches /{}/»".format(x, re.sub(r"\\?/", r"\\/", regex))
+    return f"«{x} matches {regex_literal(regex)}»"
 
 
-def _sql_like(word: str, text: str, no: str) -> str:
+def sql_like(word: str, text: str, no: str) -> str:
     regex = ("^" + _regex(text[1:-1]).replace("_", ".").replace("%", ".*") + "$").removeprefix("^.*")
     return f"{'not ' * bool(no)}matches /{regex.removesuffix('.*$') or '.*'}/{'i' * (word.lower() == 'ilike')}"
 
@@ -62,12 +58,33 @@ def _implies(lead: str, test: str) -> str:
     return f"{lead}({test}) implies" if re.search(r"\b(every|some|no|implies)\b", test) else f"{lead}{test} implies"
 
 
-def _quoted_paths(rule: str, paths: str) -> str:
-    return f"{rule} " + ", ".join(f'"{path.strip()}"' for path in paths.split(","))
+def _counted(x: str, xs: str, test: str) -> str:
+    return f"count([{x} for {x} in {xs} where {test}])"
+
+
+def _changed(kind: str, glob: str) -> str:
+    return f'«some c in changes: c.kind == "{kind}" and c.path like {glob}»'
+
+
+def regex_literal(regex: str) -> str:
+    return "/{}/".format(re.sub(r"\\?/", r"\\/", regex))
+
+
+def case_test(case: str, test: str) -> str:
+    """A report names `tests/test_a.py::test_b` as `tests.test_a::test_b`, and a class as a part of the module."""
+    if found := re.fullmatch(r'"(?:.*/)?(\w+)\.py::(?:(\w+)::)?([^:\\]+)"', test):
+        owner = ".".join(filter(None, found.group(1, 2)))
+        return rf"{case}.id matches /\b{_regex(owner)}::{_regex(found[3])}(\[|$)/"
+    return f"{case}.{'id' if '::' in test else 'name'} == {test}"
+
+
+def _case_is(x: str, test: str, field: str = "status", compare: str = "==", wanted: str = '"passed"') -> str:
+    return f"«every case in {x}.cases where {case_test('case', test)}: case.{field} {compare} {wanted}»"
 
 
 _NOT = r"(?P<no>(?:does~)?not~|doesn't~)?"
-_UNITS = {"ms": "milliseconds?|millis", "s": "seconds?|secs?", "m": "minutes?|mins?", "h": "hours?|hrs?", "d": "days?"}
+_OF_A_TEXT = r"\( <text:text> \)"
+_HEAD = r"\b(?P<head>(?:every|some|no)~\w+~in~<xs:value>(?:~where~<only:any>)?)"
 _COMPARISONS = {
     ">=": "at~least|(?:no|not)~(?:less|fewer)~than|greater~than~or~equal~to|gte",
     "<=": "at~most|(?:no|not)~(?:more|greater)~than|less~than~or~equal~to|lte",
@@ -87,52 +104,6 @@ COMMENTS = (
 HEADERS = (*COMMENTS, Row(r"<start>(?P<word>contract|policy) : <name:name>", "{word} {name}"))
 
 SYNTAX = (
-    *COMMENTS,
-    # Rules and settings.
-    Row(r"<start>(?P<at>import|include|extends)(?=\s+\")", "use", needs="ACCEPT"),
-    Row(r"<start>(?P<at><x:name>) =(?!=)", "let {x} =", needs="ACCEPT"),
-    Row(r"(?<==)(?P<gap> )run~(?P<line>\w[^\"{}]*?)(?=\s+within\b|\s*(?:\}|$))", '{gap}run "{line}"', _QUOTES),
-    Row(r"\b(?P<rule>allow|deny)~(?P<at><paths:text>)", "{rule} change {paths}", needs="CHANGE"),
-    Row(r"\b(?P<rule>(?:allow|deny)~\w+) :", "{rule}"),
-    Row(r"\b(?P<word>require|prefer)~<label:text>~(?P<at><x:name>)(?=[.(])", "{word} {label}: {x}"),
-    Row(r"\b(?P<word>require|prefer)~<test:argument> (?P<at>,) <label:text><end>", "{word} {label}: {test}"),
-    Row(_PATH_RULE + _PATHS, _quoted_paths, _QUOTES),
-    Row(
-        r"\b(?P<rule>allow|deny)~command~(?P<words>(?!.*\bwhere\b)\w[\w./\s-]*?)<end>",
-        '{rule} command "{words}"',
-        _QUOTES,
-    ),
-    Row(
-        r"\b(?P<rule>allow|deny)~(?P<at>run(?:ning)?|exec(?:ute)?|shell|bash|commands)\b",
-        "{rule} command",
-        needs="COMMAND",
-    ),
-    Row(
-        r"\b(?P<rule>allow|deny)~(?P<at>writ(?:e|es|ing)|modify|changes|changing|touch)\b",
-        "{rule} change",
-        needs="CHANGE",
-    ),
-    Row(r"\b(?P<rule>allow|deny)~(?P<at>network|domains?|hosts)\b", "{rule} host", needs="HOST"),
-    Row(r"<start>(?:forbid|disallow|prohibit|block)(?=\s+\w)", "deny", needs="DENY"),
-    Row(r"<start>permit(?=\s+\w)", "allow", needs="ALLOW"),
-    Row(r"<start>(?P<at>assert|ensure|expect|must|check|verify)(?=\s+[\w\"])", "require", needs="REQUIRE"),
-    Row(r"<start>(?P<at>should)(?=\s+[\w\"])", "prefer", needs="PREFER"),
-    Row(r"<start>(?:const|var|val)(?=\s+\w+ =)", "let"),
-    Row(_LIMIT + r"lines :? <n:number>", "require sum([count(c.added) + count(c.removed) for c in changes]) <= {n}"),
-    Row(_LIMIT + r"files :? <n:number>", "require count(changes) <= {n}"),
-    Row(_LIMIT + r"(?P<limit>time|cost|tokens|calls)\b:?", "{limit}", needs="TIME"),
-    Row(r"<start>(?P<limit>time|cost|tokens|calls) (?:<=|[:=]|at~most) <amount:value>", "{limit} {amount}"),
-    Row(r"<start>timeout\b:?", "time", needs="TIME"),
-    Row(r"\btokens~(?P<n>\d+) (?:m|million)\b", "tokens {n}_000_000"),
-    *(Row(rf"<n:number> (?:{words}|{unit})\b", "{n}" + unit) for unit, words in _UNITS.items()),
-    Row(r"<n:number> (?:dollars?\b|usd\b|\$)", "${n}"),
-    Row(r"<n:number> percent\b", "{n}%"),
-    Row(r"(?<![\w.])(?P<n>\d+)k\b", "{n}_000"),
-    # YAML, and other ways to end a line.
-    Row(r"<start>(?P<word>unit|version|use) [:=] (?P<text>[\w][^\"]*?) $", '{word} "{text}"'),
-    Row(rf"<start>(?P<word>unit|version|use|consequence|require|prefer|{_SECTION}(?= : \{{)) [:=] ", "{word} "),
-    Row(r"<start>-~(?=(?:require|prefer|allow|deny|ignore|approve|time|cost|tokens|calls)\b)", ""),
-    Row(r"<start><x:name> : (?=(?:run|(?:tests|table|data|text|database)~from)\b)", "{x} = "),
     Row(r"[;,]<end>|;(?=\s)", ""),
     # Operators, before the longer forms that may hold them.
     Row(r"&&?", "and"),
@@ -147,6 +118,16 @@ SYNTAX = (
     Row(r"\ball" + _GENERATOR, partial(_quantified, "every"), "without `if any`, `every` also needs at least one item"),
     Row(r"\bany" + _GENERATOR, partial(_quantified, "some")),
     Row(r"\b(?P<function>sum|min|max|count)(?!\( \[)" + _GENERATOR, _listed),
+    Row(r"\bcount\( <x:name>~in~<xs:value> (?:where\b|if\b|:) <test:any> \)", _counted),
+    Row(r"\bcount\( <xs:value>~where~(?=(?P<x>\w)\.)<test:any> \)", _counted),
+    Row(
+        r"\bcount\( <xs:value>~where~(?P<test>\w+ <compare:compare> <wanted:value>) \)",
+        "count([each for each in {xs} where each.{test}])",
+    ),
+    Row(r"\[ <x:name>~in~<xs:value>~(?P<at>where|if)\b", "[{x} for {x} in {xs} where"),
+    Row(_HEAD + r" (?P<at>\{) <test:any> \}", "{head}: {test}"),
+    Row(r"\b(?P<word>some|no)~<x:name>~in~<xs:value>~where~(?!.*:)<test:any><end>", "{word} {x} in {xs}: {test}"),
+    Row(r"\bno~(?:\w+~in~)?(?P<xs>changes|calls|commands|interventions|leftovers)<end>", "count({xs}) == 0"),
     Row(r"<xs:value>\.(?:every|all)" + _LAMBDA, partial(_quantified, "every")),
     Row(r"<xs:value>\.(?:some|any)" + _LAMBDA, partial(_quantified, "some")),
     Row(r"<xs:value>\.filter" + _LAMBDA, "[{x} for {x} in {xs} where {test}]"),
@@ -186,10 +167,21 @@ SYNTAX = (
     Row(r"=\x7e", "matches"),
     Row(
         r"(?P<no>not~)?\b(?P<word>(?-i:LIKE)|ilike)~<text:text>",
-        _sql_like,
+        sql_like,
         "`like` takes a glob, in which `%` is no wildcard",
     ),
+    Row(r"\bmatches~r<text:text>", lambda text: f"matches {regex_literal(text[1:-1])}"),
+    # Files and tests.
+    Row(r"(?:\bfile~)?<path:text>~(?:is~)?(?:unchanged|untouched|not~(?:changed|modified))\b", "«not changed({path})»"),
+    Row(r"(?:\bfile~)?<path:text>~(?:is~|was~)?(?:changed|modified)\b", "changed({path})"),
+    Row(r"<x:value>~(?:is~)?(?:unchanged|untouched)\b", "«{x} == old({x})»"),
+    Row(r"\bfile~<path:text>~exists\b", "exists({path})"),
+    Row(r"\b(?:file~)?(?P<function>exists|changed|files)~<path:text>", "{function}({path})"),
+    Row(r"\b(?:file|text)~<path:text>", "first(files({path})).text", needs="PLUS"),
+    Row(r"<x:value>\.(?:passed|passes|ok)\( <test:text> \)", _case_is),
+    Row(r"<x:value>\.(?:test|case|get)\( <test:text> \)", "{x}[{test}]"),
     # Comparisons.
+    Row(r"<x:value>~in~(?P<low>\d+)\.\.(?P<high>\d+)", "({x} >= {low} and {x} <= {high})"),
     Row(r"<x:value>~is~not~empty\b", "«count({x}) > 0»"),
     Row(r"<x:value>~is~empty\b", "«count({x}) == 0»"),
     Row(r"(?!not\b)<x:value>~(?:does~not|doesn't)~exist\b", "not exists({x})"),
@@ -203,7 +195,7 @@ SYNTAX = (
     Row(r"\bis~(?:none|null|nil)\b", "== null"),
     Row(r"\b(?:is~not|isn't|(?:must|should)~not~be)\b", "!="),
     Row(r"\b(?:is|(?:must|should)~be)\b", "==", needs="COMPARE"),
-    Row(r"<x:value>~(?P<at>pass(?:es)?|succeeds?)<end>", "{x}.ok"),
+    Row(r"(?!tests?\b)<x:value>~(?P<at>pass(?:es)?|succeeds?)<end>", "{x}.ok"),
     Row(r"=>|->", "implies"),
     Row(r"\b(?-i:NOT)~(?!in\b)<x:value>", "not {x}"),
 )
@@ -216,6 +208,29 @@ FUNCTIONS = (
     Row(r"\b(?P<at>glob)(?=\()", "files"),
     Row(r"\b(?P<at>file_?exists|is_?file)(?=\()", "exists"),
     Row(r"\b(?P<at>modified|touched)(?=\()", "changed"),
+    Row(r"\b(?P<at>before|previous|prev|original|initial|prior)(?=\()", "old"),
+    Row(r"\b(?P<at>after|new|current)\( <x:value> \)", "{x}"),
+    Row(r"\b(?P<at>lowercase|to_?lower|downcase)(?=\()", "lower"),
+    Row(r"\b(?P<at>total)(?=\()", "sum"),
+    Row(r"\b(?P<at>unchanged|untouched)" + _OF_A_TEXT, "«not changed({text})»"),
+    Row(r"\b(?P<at>unchanged|untouched)\( <x:value> \)", "«{x} == old({x})»"),
+    Row(r"\b(?P<at>created|added)\( <glob:text> \)", partial(_changed, "create")),
+    Row(r"\b(?P<at>deleted|removed)\( <glob:text> \)", partial(_changed, "delete")),
+    Row(r"\b(?P<at>edited)\( <glob:text> \)", partial(_changed, "edit")),
+    Row(r"\b(?P<at>added|inserted)\( <x:value> \)", "diff({x}).inserted"),
+    Row(r"\b(?P<at>deleted|removed)\( <x:value> \)", "diff({x}).removed"),
+    Row(r"\b(?P<at>(?:tool_?)?calls(?:_to)?)\( <tool:text> \)", lambda tool: f"[c for {calls_of(tool)}]"),
+    Row(
+        r"\b(?P<at>called|used|(?:used|called)_tool|tool_(?:used|called))\( <tool:text> \)",
+        lambda tool: f"«count([c for {calls_of(tool)}]) > 0»",
+    ),
+    Row(r"\b(?P<at>commands)" + _OF_A_TEXT, "[c for c in commands where runs(c, {text})]"),
+    Row(r"\b(?P<at>changes)" + _OF_A_TEXT, "[c for c in changes where c.path like {text}]"),
+    Row(r"\b(?P<at>ran|ran_command|executed)" + _OF_A_TEXT, "«some c in commands: runs(c, {text})»"),
+    Row(r"\b(?P<at>matches|match|regex)\( <x:value> , (?P<regex>/.+?/[ims]*|<text:text>) \)", "«{x} matches {regex}»"),
+    Row(r"\b(?P<at>words)\( <x:argument> \)", r"find({x}, /\S+/)"),
+    Row(r"\b(?P<at>word_?count)\( <x:argument> \)", r"count(find({x}, /\S+/))"),
+    Row(r"\b(?P<at>file)" + _OF_A_TEXT + r"(?=\.)", "first(files({text}))"),
     Row(r"\b(?P<at>avg|average|mean)\( <xs:argument> \)", "(sum({xs}) / count({xs}))"),
     Row(r"\b(?P<at>(?:is_?)?empty)\( <x:argument> \)", "«count({x}) == 0»"),
     Row(r"\b(?P<at>contains)\( <x:value> , <part:value> \)", _contains),
@@ -228,24 +243,58 @@ FUNCTIONS = (
     Row(r"\b(?P<at>any)\( <xs:value> \)", "«some each in {xs}: each»"),
     Row(r"\b(?P<at>lines|line_?count)\( <path:text> \)(?= [<>=!])", "count(first(files({path})).lines)"),
     Row(r"\b(?P<at>lines)\( <path:text> \)", "first(files({path})).lines"),
-    Row(r"\b(?P<at>read|read_?file|contents?)\( <path:text> \)", "first(files({path})).text"),
+    Row(r"\b(?P<at>read|read_?file|contents?|file|text)\( <path:text> \)", "first(files({path})).text"),
+)
+
+# These apply even where the word could be a column of a row.
+NO_COLUMNS = (
+    Row(r"\b(?P<at>none|nil|undefined)\b", "null"),
+    Row(r"\b(?P<at>before|old|previous|original|initial)\.<x:name>", "old({x})"),
+    Row(r"\b(?P<at>after|new|current)\.<x:name>", "{x}"),
 )
 
 NAMES = (
-    Row(r"\b(?P<at>none|nil|undefined)\b", "null"),
-    Row(_PATH_RULE + _PATHS, _quoted_paths, _QUOTES),
+    *NO_COLUMNS,
+    UNQUOTED_PATHS,
+    UNQUOTED_SOURCE,
+    Row(r"\bcount\( (?P<at>subagents) \)", "usage.subagents"),
+    Row(r"\b(?P<name>cost|time|tokens|subagents)\b", "usage.{name}"),
+    Row(r"\b(?:duration|elapsed)\b", "usage.time"),
+    Row(r"\b(?P<name>commits|branch)\b", "git.{name}"),
+    Row(r"\b(?:response|reply|answer|final_(?:answer|reply|response)|last_message)\b", "final_message"),
+    Row(r"\b(?:lines_changed|changed_lines|diff_size|diff\.(?:lines|size))\b", LINES_CHANGED),
+    Row(r"\b(?:changed_files|files_changed|modified_files|diff\.files)\b", "changes"),
+    Row(r"\b(?:added_lines|diff\.added)\b", "[line for c in changes for line in c.added]"),
+    Row(r"\b(?:tool_?calls|actions)\b", "calls"),
+    Row(r"\bfiles\b(?! \()", 'files("**")', "for only the files that the run changed, write `changes`"),
 )
 
 SIZES = (Row(r"<x:value>\.(?P<at>length|size|count|len)\b", "count({x})"),)
 
-TEST_RESULTS = (
+TABLE_PARTS = (
+    Row(r"<x:value>\.(?P<at>before|old|previous|original)\b", "old({x})"),
+    Row(r"<x:value>\.(?P<at>after|rows)\b", "{x}"),
+    Row(r"<x:value>\.(?P<at>added|inserted)\b", "diff({x}).inserted"),
+    Row(r"<x:value>\.(?P<at>deleted|removed)\b", "diff({x}).removed"),
+    Row(r"<x:value>\.(?P<at>updated|changed|modified)\b", "diff({x}).updated"),
+    Row(r"\bupdate~<x:name>\.<column:name>", "update {x}({column})"),
+)
+
+LIST_PARTS = (
+    Row(r"<x:value>\.(?P<at>(?P<side>first|last))\b", "{side}({x})"),
+    Row(r"\bchanges\.(?:lines|lines_changed)\b", LINES_CHANGED),
+    Row(r"\bchanges\.files\b", "changes"),
     Row(
-        r"<x:value>\[(?P<at><test:text>)\]\.(?:ok|passed)\b",
-        '«every case in {x}.cases where case.name == {test}: case.status == "passed"»',
+        r"\bfiles\( (?P<path>\"_*\") \)\.(?P<at>(?P<field>text|lines))\b",
+        lambda path, field: None if "*" in path else f"first(files({path})).{field}",
     ),
+)
+
+TEST_RESULTS = (
+    Row(r"<x:value>\[(?P<at><test:text>)\]\.(?:ok|passed)\b", _case_is),
     Row(r"<x:value>\.(?P<at>length|size|count|total)\b", "count({x}.cases)"),
     Row(
         r"<x:value>\[(?P<at><test:text>)\]\.<field:name> <compare:compare> <wanted:value>",
-        "«every case in {x}.cases where case.name == {test}: case.{field} {compare} {wanted}»",
+        _case_is,
     ),
 )

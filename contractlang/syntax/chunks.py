@@ -9,6 +9,7 @@ Chunk = list[Piece]
 _NAMED_BY_TEXT = ("version", "use", "delegate", "unit")
 _NAMED_BY_WORD = {"let": ("=",), "param": (":",), "shape": ("{", "from"), "rubric": ('"',)}
 _CLAUSE_WORDS = ("require", "prefer")
+_JOINING_WORDS = ("and", "or", "implies", "where", "in", "if", "by", "before", "key", "query", "as", "within")
 # Each section, and the words that start its entries.
 ENTRY_WORDS = {
     "given": _CLAUSE_WORDS,
@@ -60,6 +61,21 @@ def split_entries(section: str, body: list[Piece]) -> list[Chunk]:
         return piece.text in ENTRY_WORDS[section]
 
     return _split(body, starts_entry)
+
+
+def split_lines(entry: Chunk, column: Callable[[Piece], int]) -> list[Chunk]:
+    """An entry that does not parse may be several, of which the later start with no known word."""
+    depth = 0
+
+    def starts_entry(place: int) -> bool:
+        nonlocal depth
+        piece, previous = entry[place], entry[place - 1]
+        depth += (previous.text in ("(", "[", "{")) - (previous.text in (")", "]", "}"))
+        is_level = piece.starts_line and column(piece) <= column(entry[0]) and depth <= 0
+        is_joined = piece.text in _JOINING_WORDS or previous.text in (*_JOINING_WORDS, ":", ",", "=")
+        return is_level and not is_joined and (piece.kind in ("word", "text") or piece.text == "-")
+
+    return _split(entry, starts_entry)
 
 
 def _may_be_a_keyword(piece: Piece, previous: Piece) -> bool:

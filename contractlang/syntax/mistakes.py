@@ -7,6 +7,7 @@ from contractlang.model.diagnostics import Diagnostic, Fix, SourceFile, Span
 from contractlang.model.suggest import nearest
 from contractlang.syntax import borrowings
 from contractlang.syntax.borrowed import lesson
+from contractlang.syntax.borrowed_rules import RULES
 from contractlang.syntax.chunks import ENTRY_WORDS
 from contractlang.syntax.grammar import spellings
 
@@ -21,6 +22,7 @@ _TERMINALS = {
     "RANGE": "a range such as `1..5`",
 }
 _INDENTED_BLOCK = re.compile(r":[ \t]*((?:\r?\n[ \t]+\S[^\r\n]*)+)")
+_ROWS = (*borrowings.COMMENTS, *RULES, *borrowings.SYNTAX)
 _CURLY_QUOTES = "“”„‘’«»"
 
 
@@ -31,15 +33,20 @@ class Mistake(NamedTuple):
     repair: str | None = None
 
 
-def explain(file: SourceFile, span: Span, expected: set[str], at_end: bool) -> Mistake:
+def explain(file: SourceFile, span: Span, expected: set[str], at_end: bool, section: str | None = None) -> Mistake:
     """`span` is the token or character that the parser refused, or the last token if the text ran out."""
 
     def mistake(code: str, message: str, help: str | None = None, fix: Fix | None = None) -> Diagnostic:
-        return Diagnostic(code, "error", file, fix.span if fix else span, message, help, fix)
+        sure = fix._replace(is_sure=True) if fix else None
+        return Diagnostic(code, "error", file, fix.span if fix else span, message, help, sure)
 
     found = file.excerpt(span)
     words = sorted(spellings()[name] for name in expected if spellings().get(name, "").isalpha())
-    rows = (row for row in borrowings.SYNTAX if row.needs is None or row.needs in expected)
+    rows = (
+        row
+        for row in _ROWS
+        if (row.needs is None or row.needs in expected) and (row.within is None or section in row.within.split())
+    )
     if not found.startswith(("'", *_CURLY_QUOTES)) and (taught := lesson(file, span, rows)):
         return Mistake(Diagnostic("syntax", "error", file, span, *taught))
     if at_end:
@@ -95,19 +102,15 @@ def _belongs_elsewhere(word: str) -> list[str]:
 
 def _advice(found: str, expected: set[str]) -> str | None:
     if found == "(" and "DOT" in expected:
-        return "values have no methods: a function takes the value, as in `lower(text)` or `count(list)`"
-    if found == "*" and "NAME" in expected:
+        return "values have no methods: a function takes the value, as in `lower(text)` or `find(text, /\\S+/)`"
+    if found == "*" and "NUMBER" in expected:
         return "`count` takes a list, as in `count([r for r in rows where …])`, and a glob goes in double quotes"
-    if found in ("if", "else", "then", "unless", "?"):
+    if found in ("if", "else", "then", "unless", "?") and "DENY" not in expected:
         return "there is no `if`: write `a implies b`, and for the other case `not a implies c`"
     if found in ENTRY_WORDS and "RBRACE" in expected:
         return "the section before it may lack its `}`"
     if found in ("require", "prefer"):
         return None if "NAME" in expected else "a clause stands inside a section such as `accept { … }`"
-    if (homes := _belongs_elsewhere(found)) and not (homes == ["tools"] and "ALLOW" in expected):
-        return f"`{found}` starts a rule of " + _either([f"`{section}`" for section in homes])
-    if found.isidentifier() and expected == {"REQUIRE", "PREFER", "RBRACE"}:
-        return "a condition starts with `require` or `prefer`"
     return None
 
 

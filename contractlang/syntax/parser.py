@@ -12,7 +12,8 @@ from contractlang.syntax import tree
 from contractlang.syntax.borrowed import lesson
 from contractlang.syntax.borrowings import HEADERS
 from contractlang.syntax.builder import MOST_DEPTH, Builder, TooDeepError
-from contractlang.syntax.chunks import ENTRY_WORDS, Chunk, split_entries, split_items
+from contractlang.syntax.chunks import ENTRY_WORDS, Chunk, split_entries, split_items, split_lines
+from contractlang.syntax.forms import form
 from contractlang.syntax.grammar import accepted, lark_parser, spellings
 from contractlang.syntax.mistakes import explain
 from contractlang.syntax.scanner import Piece, scan
@@ -93,14 +94,16 @@ class _Recovery:
     def _items(self, chunk: Chunk) -> list[tree.Syntax]:
         items: list[tree.Syntax] = []
         while chunk:
-            item, diagnostics = self._attempt(_extent(chunk))
+            item, diagnostics = self._attempt(_extent(chunk), section=_section_name(chunk))
             if item is None and (cut := self._line_break_at_fault(chunk, diagnostics[-1])):
                 items += self._items(chunk[:cut])
                 chunk = chunk[cut:]
                 continue
             if item is None and (name := _section_name(chunk)):
                 return [*items, self._section(name, chunk)]
-            self._diagnostics += diagnostics
+            if item is None and chunk[0].text in ("allow", "deny") and (home := self._other_home("", chunk)):
+                diagnostics = [diagnostics[0]._replace(help=f"put this rule inside `{home} {{ … }}`")]
+            self._diagnostics += self._with_form(diagnostics, None, chunk)
             return items + ([item] if item else _placeholders(chunk))
         return items
 
@@ -114,32 +117,62 @@ class _Recovery:
             self._diagnostics.append(explain(self._file, chunk[0].span, {name.upper()}, False).diagnostic)
         closings = [place for place, piece in enumerate(chunk) if piece.text == "}"]
         if not closings:
-            self._report(chunk[1].span, f"`{name}` has no closing `}}`")
+            message, advice = f"`{name}` has no closing `}}`", "it must end before a `let` or another section"
+            self._diagnostics.append(Diagnostic("syntax", "error", self._file, chunk[1].span, message, advice))
         elif closings[-1] + 1 < len(chunk):
             stray = chunk[closings[-1] + 1]
-            self._diagnostics.append(explain(self._file, stray.span, {"ACCEPT"}, False).diagnostic)
-        entries: list[tree.Syntax] = []
-        for entry in split_entries(name, chunk[2 : closings[-1] if closings else None]):
-            section, diagnostics = self._attempt(_extent(entry), f"{name} {{ ", "\n}")
-            self._diagnostics += diagnostics
-            if section is None and (cut := _new_line_at(entry, diagnostics[-1])):
-                # A word that starts no entry does not spoil the whole one above it.
-                section, _ = self._attempt(_extent(entry[:cut]), f"{name} {{ ", "\n}")
-            if section:
-                entries += section.entries
-            elif name == "evidence" and entry[0].kind == "word":
-                entries.append(
-                    tree.SourceDecl(_extent(entry), _word(entry[0]), "data", tree.Broken(_extent(entry)), [])
-                )
+            fault = explain(self._file, stray.span, {"ACCEPT"}, False).diagnostic
+            self._diagnostics += self._with_form([fault], None, [stray])
+        body = split_entries(name, chunk[2 : closings[-1] if closings else None])
+        entries = [entry for written in body for entry in self._entries(name, written)]
         return tree.Section(_extent(chunk), tree.Word(chunk[0].span, name), entries)
 
-    def _attempt(self, span: Span, opening: str = "", closing: str = "") -> tuple[Any, list[Diagnostic]]:
+    def _entries(self, name: str, entry: Chunk) -> list[tree.Syntax]:
+        section, diagnostics = self._attempt_within(name, entry)
+        if section is None and len(lines := split_lines(entry, self._column)) > 1:
+            return [each for line in lines for each in self._entries(name, line)]
+        if section is None and (home := self._other_home(name, entry)):
+            message, advice = f"this rule does not go in `{name}`", f"move it into `{home} {{ … }}`"
+            diagnostics = [Diagnostic("syntax", "error", self._file, _extent(entry), message, advice)]
+        self._diagnostics += self._with_form(diagnostics, name, entry)
+        if section is None and (cut := _new_line_at(entry, diagnostics[-1])):
+            # A word that starts no entry does not spoil the whole one above it.
+            section, _ = self._attempt_within(name, entry[:cut])
+        if section:
+            return list(section.entries)
+        if name == "evidence" and entry[0].kind == "word" and len(entry) > 1:
+            return [tree.SourceDecl(_extent(entry), _word(entry[0]), "data", tree.Broken(_extent(entry)), [])]
+        return []
+
+    def _other_home(self, name: str, entry: Chunk) -> str | None:
+        """`interventions` is left out, since it takes any word after `deny`."""
+        homes = (home for home, words in ENTRY_WORDS.items() if entry[0].text in words or not words)
+        attempts = ((home, self._attempt_within(home, entry)) for home in homes if home not in (name, "interventions"))
+        return next((home for home, (section, faults) in attempts if section and not faults), None)
+
+    def _with_form(self, diagnostics: list[Diagnostic], section: str | None, chunk: Chunk) -> list[Diagnostic]:
+        """A list of expected tokens does not say how the whole is written."""
+        help = form(section, self._file.excerpt(_extent(chunk)))
+        return [
+            found._replace(help=help) if found.code == "syntax" and not (found.help or found.fix) else found
+            for found in diagnostics
+        ]
+
+    def _column(self, piece: Piece) -> int:
+        return self._file.position(piece.span.start)[1]
+
+    def _attempt_within(self, section: str, entry: Chunk) -> tuple[Any, list[Diagnostic]]:
+        return self._attempt(_extent(entry), f"{section} {{ ", "\n}", section)
+
+    def _attempt(
+        self, span: Span, opening: str = "", closing: str = "", section: str | None = None
+    ) -> tuple[Any, list[Diagnostic]]:
         """One item, or `None`. Mistyped keywords and operators are reported and then read as they were meant."""
         shift = span.start - len(opening)
         diagnostics: list[Diagnostic] = []
 
         def repair(error: UnexpectedInput) -> bool:
-            diagnostic, meant = self._diagnose(error, span, shift)
+            diagnostic, meant = self._diagnose(error, span, shift, section)
             diagnostics.append(diagnostic)
             if meant is None or not isinstance(error, UnexpectedToken):
                 return False
@@ -153,10 +186,10 @@ class _Recovery:
         except TooDeepError as error:
             return None, [self._diagnose(error, span, shift)[0]]
         except UnexpectedInput as error:
-            return None, diagnostics or [self._diagnose(error, span, shift)[0]]
+            return None, diagnostics or [self._diagnose(error, span, shift, section)[0]]
 
     def _diagnose(
-        self, error: UnexpectedInput | TooDeepError, within: Span, shift: int
+        self, error: UnexpectedInput | TooDeepError, within: Span, shift: int, section: str | None = None
     ) -> tuple[Diagnostic, str | None]:
         if isinstance(error, TooDeepError):
             message = f"this is nested more than {MOST_DEPTH} deep"
@@ -176,10 +209,7 @@ class _Recovery:
         expected = set(accepted(error.interactive_parser))
         if expected == {"$END"} and not at_end:
             expected = {"ACCEPT"}
-        return explain(self._file, Span(start, end), expected, at_end)
-
-    def _report(self, span: Span, message: str) -> None:
-        self._diagnostics.append(Diagnostic("syntax", "error", self._file, span, message))
+        return explain(self._file, Span(start, end), expected, at_end, section)
 
 
 def _new_line_at(chunk: Chunk, fault: Diagnostic) -> int:

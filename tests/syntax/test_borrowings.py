@@ -165,7 +165,7 @@ def test_the_fix_is_our_spelling_and_compiles(theirs, ours, tmp_path):
 )
 def test_headers_and_evidence(theirs, ours, tmp_path):
     write(tmp_path, {"job.contract": theirs})
-    fix = lint_file(str(tmp_path / "job.contract"))[0].fix
+    fix = next(found.fix for found in lint_file(str(tmp_path / "job.contract")) if found.severity == "error")
     assert theirs[: fix.span.start] + fix.replacement + theirs[fix.span.end :] == ours
 
 

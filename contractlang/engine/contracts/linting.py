@@ -1,6 +1,7 @@
 """All that is wrong or doubtful in a contract file, including what compiling does not look at."""
 
 from contractlang.analysis.loader import all_diagnostics, analyse
+from contractlang.analysis.masked_faults import reveal_masked_faults
 from contractlang.compiler.json_schema import shape_schema
 from contractlang.engine.contracts.near_folders import warn_of_near_folders
 from contractlang.engine.contracts.schemas import refusal_of
@@ -10,7 +11,9 @@ from contractlang.model.protocols import Sources
 
 
 def lint_file(path: str, sources: Sources | None = None) -> list[Diagnostic]:
-    module = analyse(path, sources or FileSources())
+    sources = sources or FileSources()
+    module = analyse(path, sources)
+    reveal_masked_faults(module, sources)
     warn_of_near_folders(module)
     is_sound = all(found.severity != "error" for found in all_diagnostics(module))
     if is_sound and any(used.schemas for used in module.with_policies()):  # What we write ourselves is valid.

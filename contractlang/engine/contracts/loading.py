@@ -39,9 +39,11 @@ def load_checks(path: str) -> Program:
 
 def compile_file(path: str, sources: Sources) -> Program:
     from contractlang.analysis.loader import all_diagnostics, analyse
+    from contractlang.analysis.masked_faults import reveal_masked_faults
     from contractlang.compiler.program import compile_program
 
     module = analyse(path, sources)
+    reveal_masked_faults(module, sources)
     if errors := [found for found in all_diagnostics(module) if found.severity == "error"]:
         raise ContractError("\n".join(map(str, errors)), diagnostics=errors)
     return compile_program(module)
