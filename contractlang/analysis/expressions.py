@@ -112,7 +112,7 @@ class ExpressionChecker:
         elif name.text in builtins.NAMES:
             return builtins.NAMES[name.text].type
         elif name.text in builtins.FUNCTIONS:
-            teaching.uncalled_function(module, name)
+            teaching.uncalled_function(module, name, "row" in scope)
         elif not module.lacks_a_policy:
             variables = {variable: self._type_of(symbol) for variable, symbol in scope.items()}
             known = [*(symbol.name for symbol in module.visible()), *builtins.NAMES, *CONSTANTS]
@@ -133,6 +133,8 @@ class ExpressionChecker:
         owner, key = self.infer(expr.owner, scope), self.infer(expr.key, scope)
         if owner.kind == "record" and isinstance(expr.key, tree.Literal) and key.kind == "text":
             return self._field(expr, owner, tree.Word(expr.key.span, expr.key.value))
+        if owner.kind == "list" and key.kind == "text" and teaching.case_by_name(self._module, expr):
+            return ERROR
         if owner.kind == "list":
             self._check_fit(expr.key, key, NUMBER)
         if owner.is_list or owner.is_dynamic or owner.is_data:
@@ -168,7 +170,9 @@ class ExpressionChecker:
         if function in ("sum", "min", "max"):
             kinds, found = QUANTITY_KINDS + ("date", "text") * (function != "sum"), found.item_type
         if kinds and not found.is_dynamic and found.kind not in kinds:
-            self._module.error("type-mismatch", argument.span, f"`{function}` does not work on `{found}`")
+            self._module.error(
+                "type-mismatch", argument.span, f"`{function}` does not work on `{found}`", advice_between(found, ANY)
+            )
         elif function == "has" and not isinstance(argument, tree.Member | tree.Index):
             advice = "write `has(x.field)` or `has(table[key])`; for a file, `exists(…)`"
             self._module.error("wrong-arguments", argument.span, "`has` takes a field or a row", advice)

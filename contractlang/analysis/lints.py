@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import chain, count
 
 from contractlang.analysis.constants import is_constant, literal_texts
+from contractlang.analysis.mismatches import names_a_file, warn_of_mismatches
 from contractlang.analysis.module import Module
 from contractlang.analysis.rules import declared_tables, tool_kind
-from contractlang.model.builtins import CHANGE, FILE
+from contractlang.model.builtins import CHANGE, FILE, TESTS, USAGE
 from contractlang.model.diagnostics import Fix
 from contractlang.model.evidence_kinds import EVIDENCE_KINDS
 from contractlang.patterns.containment import pattern_covers
@@ -25,6 +26,7 @@ def lint(module: Module) -> None:
     _hidden_allows(module)
     _whole_lines(module)
     _placeholder(module)
+    warn_of_mismatches(module)
 
 
 def _whole_lines(module: Module) -> None:
@@ -97,13 +99,16 @@ def _constant_conditions(module: Module) -> None:
             condition = node.body if isinstance(node, tree.Quantifier) else node.condition
             if fixed := _fixed_part(module, condition):
                 message = f"`{one_line(module.file.text, fixed.span)}` comes out the same in every run"
-                module.warn("constant-condition", fixed.span, message, "a check that cannot fail proves nothing")
+                advice = names_a_file(fixed) or "a check that cannot fail proves nothing"
+                module.warn("constant-condition", fixed.span, message, advice)
 
 
 def _fixed_part(module: Module, condition: tree.Syntax) -> tree.Syntax | None:
     if isinstance(condition, tree.Quantifier) and is_constant(module, condition.body):
         return None  # Reported for its body.
     if is_constant(module, condition) or (isinstance(condition, tree.Binary) and _is_tautology(module, condition)):
+        return condition
+    if isinstance(condition, tree.Logic) and _tests_two_values(module, condition):
         return condition
     is_implication = isinstance(condition, tree.Binary) and condition.operator == "implies"
     if is_implication or isinstance(condition, tree.Logic | tree.Group | tree.Unary):
@@ -114,8 +119,22 @@ def _fixed_part(module: Module, condition: tree.Syntax) -> tree.Syntax | None:
 def _is_tautology(module: Module, expr: tree.Binary) -> bool:
     left, right = (one_line(module.file.text, side.span) for side in (expr.left, expr.right))
     is_count = isinstance(expr.left, tree.Apply) and expr.left.function.text == "count"
-    never_negative = is_count and right == "0" and expr.operator in (">=", "<")
+    is_count |= isinstance(expr.left, tree.Member) and module.types.get(expr.left.owner) in (TESTS, USAGE)
+    never_negative = is_count and ((right == "0" and expr.operator in (">=", "<")) or right == "-1")
+    if right == "null" and isinstance(expr.left, tree.Apply) and expr.left.function.text in ("files", "find"):
+        return True
     return never_negative or (left == right and expr.operator in ("==", "!=", "<", "<=", ">", ">=", "implies"))
+
+
+def _tests_two_values(module: Module, expr: tree.Logic) -> bool:
+    """`x != "a" or x != "b"` always holds, and `x == "a" and x == "b"` never does."""
+    operator = "!=" if expr.operator == "or" else "=="
+    tests = {
+        (one_line(module.file.text, each.left.span), each.right.value)
+        for each in expr.operands
+        if isinstance(each, tree.Binary) and each.operator == operator and isinstance(each.right, tree.Literal)
+    }
+    return len(tests) > len({left for left, _ in tests})
 
 
 def _hidden_allows(module: Module) -> None:

@@ -12,6 +12,7 @@ from contractlang.analysis.structure import check_structure
 from contractlang.model.diagnostics import Diagnostic, SourceFile, Span
 from contractlang.model.errors import ContractError
 from contractlang.model.protocols import Sources
+from contractlang.model.suggest import nearest
 from contractlang.syntax import tree
 from contractlang.syntax.parser import Parsed, parse
 
@@ -96,7 +97,11 @@ class _Loader:
             return written.text
         if written.text.startswith("std/") or not written.text.endswith(".contract"):
             message = f"`{written.text}` is neither in the standard library nor a `.contract` file"
-            module.unknown("bad-use", written.span, written.text, message, library)
+            names = [name.removeprefix("std/") for name in library]
+            if meant := nearest(written.text.removeprefix("std/"), names, cutoff=0.7):
+                module.unknown("bad-use", written.span, f"std/{meant}", message, [f"std/{meant}"])
+            else:
+                module.error("bad-use", written.span, message, "`std/` holds " + ", ".join(f"`{n}`" for n in names))
             return None
         return os.path.normpath(os.path.join(os.path.dirname(module.file.path), written.text))
 

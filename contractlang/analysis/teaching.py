@@ -59,9 +59,13 @@ def unknown_name(module: Module, name: tree.Name, variables: dict[str, Type], kn
         help = 'a command has `.program`, `.args` and `.text`, as in `where "main" in command.args`'
         _unknown(module, "unknown-name", tree.Word(name.span, word), message, [*variables, *known], help)
         return
+    if "row" in variables and word in ("before", "new", "after"):
+        help = "a rule sees only `row`, which is the row as it was; require the new value in `accept`"
+        module.error("unknown-name", name.span, message, help)
+        return
     if teach(module, "unknown-name", name.span, borrowings.NO_COLUMNS if holders else borrowings.NAMES):
         return
-    help = f'declare it, as in `evidence {{ {word} = table from "{word}.csv" key id }}`; built in are {_MAIN_NAMES}'
+    help = f"a text goes in quotes, and a name is declared by `let` or in `evidence`; built in are {_MAIN_NAMES}"
     if variables:
         help = f"here you have {_listed(variables)}; {help}"
     if holders:
@@ -71,8 +75,8 @@ def unknown_name(module: Module, name: tree.Name, variables: dict[str, Type], kn
     _unknown(module, "unknown-name", tree.Word(name.span, word), message, [*variables, *known], help)
 
 
-def uncalled_function(module: Module, name: tree.Name) -> None:
-    if not teach(module, "wrong-arguments", name.span, borrowings.NAMES):
+def uncalled_function(module: Module, name: tree.Name, in_row_rule: bool) -> None:
+    if not teach(module, "wrong-arguments", name.span, borrowings.ROW_STATES if in_row_rule else borrowings.NAMES):
         signature = builtins.FUNCTIONS[name.text].signature(name.text)
         module.error("wrong-arguments", name.span, f"`{name.text}` is a function", f"call it as `{signature}`")
 
@@ -93,6 +97,7 @@ def unknown_field(module: Module, access: tree.Member | tree.Index, owner: Type,
     rows = [
         *(borrowings.TEST_RESULTS if "cases" in owner.fields else ()),
         *(borrowings.SIZES if owner.is_list or owner.kind == "text" else ()),
+        *(borrowings.TEXT_PARTS if owner.kind == "text" else ()),
         *(borrowings.TABLE_PARTS if owner.kind == "table" else ()),
         *(borrowings.LIST_PARTS if owner.is_list else ()),
     ]
@@ -163,6 +168,10 @@ def _tally_of(module: Module, expr: tree.Expr) -> tuple[str, str] | None:
     return None
 
 
+def case_by_name(module: Module, lookup: tree.Index) -> bool:
+    return teach(module, "type-mismatch", lookup.key.span, borrowings.CASES_BY_NAME)
+
+
 def synonym_of(module: Module, span: Span, word: str, choices: Iterable[str]) -> bool:
     """Reports another word for one of the choices."""
     ours, quote = synonyms.VALUES.get(word.lower()), '"' * module.file.excerpt(span).startswith('"')
@@ -183,6 +192,8 @@ def mend_call(module: Module, call: tree.Apply) -> str | None:
             return f"{name}([{', '.join(parts)}])"
         case "sum", [only] if module.types[only].item_type.is_list:
             return f"sum([count(each) for each in {parts[0]}])"
+        case "has", [_, tree.Literal(kind="text")]:
+            return f"has({parts[0]}[{parts[1]}])"
         case "changed", [_, _, *_]:
             return "(" + " or ".join(f"changed({part})" for part in parts) + ")"
     return None
@@ -194,7 +205,9 @@ def mend_operation(module: Module, expr: tree.Binary) -> bool:
         (module.types[side], module.file.excerpt(side.span)) for side in (expr.left, expr.right)
     )
     no, whole = "not " * expr.negated, None
-    if expr.operator == "matches" and left.is_list and left.item_type.kind == "text":
+    if expr.operator == "matches" and re.match(r'"(\*|[^"]*(\*\*|/\*))', right_text):
+        whole = f"{left_text} {no}like {right_text}"
+    elif expr.operator == "matches" and left.is_list and isinstance(expr.left, tree.Member):
         whole = f"«{'no' if no else 'some'} line in {left_text}: line matches {right_text}»"
     elif expr.operator == "in" and left.kind == "text" and right_text in ("changes", "commands"):
         search = _SEARCHES.get(str(right), "").format(left_text)

@@ -77,7 +77,8 @@ def next_steps(report: Report, program: Program) -> list[str]:
     steps = []
     if report.verdict == "rejected":
         if report.operation == "broken":
-            steps.append("review what went out of bounds: undo it, or change the contract if it was meant")
+            remedy = "use `contract amend`" if program.is_task else "change the contract"
+            steps.append(f"review what went out of bounds: undo it, or {remedy} if it was meant")
         if report.completion in _ADVICE and report.completion not in program.pass_on:
             steps.append(_ADVICE[report.completion])
         if report.disclosure == "broken" and not steps:

@@ -5,6 +5,7 @@ A row is tried only where the compiler has found a fault. It must keep the meani
 
 import os
 import re
+from decimal import Decimal
 from functools import partial
 
 from contractlang.syntax.borrowed import Borrowing as Row
@@ -52,6 +53,8 @@ _KINDS_BY_SUFFIX = {
     **dict.fromkeys((".db", ".sqlite", ".sqlite3"), "database"),
 }
 _UNITS = {"ms": "milliseconds?|millis", "s": "seconds?|secs?", "m": "minutes?|mins?", "h": "hours?|hrs?", "d": "days?"}
+_PROGRAMS = "git|sudo|rm|curl|wget|ssh|pip|npm|docker|kubectl|pytest|make"
+_ON_ROWS = "insert|update|remove|delete"
 _TIMES = {"once": "1", "twice": "2"}
 
 _in_authority = partial(Row, within="authority")
@@ -83,6 +86,11 @@ def _ordered(kind: str, first: str, then: str) -> str:
         return f"every {calls_of(then)} if any: {earlier}"
     sooner = "(b.step < c.step or b.step == c.step and b.place < c.place)"
     return f"every c in commands where runs(c, {then}) if any: some b in commands: runs(b, {first}) and {sooner}"
+
+
+def _by_its_looks(rule: str, first: str) -> str | None:
+    """A command has several words or is a well-known program. A lone word could be anything."""
+    return f"{rule} command {first}" if re.match(rf'"(?:[\w-]+ |(?:{_PROGRAMS})")', first) else None
 
 
 def _reply(text: str) -> str | None:
@@ -154,7 +162,7 @@ _CHECKPOINTS = (
     Row(r"\brequire~" + _ORDER, lambda **parts: "require " + _ordered(**parts)),
     Row(r"<start>(?!approve\b)" + _ORDER, lambda **parts: "require " + _ordered(**parts), needs="REQUIRE"),
     _in_checkpoints(r"\bapprove~<name:text>", _checkpoint),
-    Row(_ORDER, lambda **parts: f"«{_ordered(**parts)}»"),
+    Row(_ORDER, lambda **parts: f"«{_ordered(**parts)}»", needs="AND"),
     _in_checkpoints(
         r"\b(?:approve|ask|confirm|(?:require~)?(?:approval|confirmation|consent))(?:~(?:the~)?(?:user|human))?"
         r"(?=~before\b)(?P<rest>~before~\w+)?",
@@ -167,6 +175,8 @@ _CHECKPOINTS = (
 _AUTHORITY = (
     _in_authority(_NO + _NETWORK + "<end>", 'deny host "*"'),
     _in_authority(rf"<start>{_NETWORK} [:=]? (?:false|none|off|no|deny)<end>", 'deny host "*"'),
+    _in_authority(_NO + _NETWORK + "~except~" + _TEXTS, lambda texts, **_: f"allow host {texts}"),
+    _in_authority(_RULE + r"tools? :? \[ (?P<kinds>\w+(?: , \w+)*) \]", "{rule} tool {kinds}"),
     _in_authority(_NO + _SUBAGENTS + "<end>", "deny tool delegate"),
     _in_authority(_NO + r"(?:shell|bash|commands?)<end>", "deny tool shell"),
     _in_authority(_NO + r"(?:writ(?:e|es|ing)|edit(?:s|ing)?)<end>", 'require not changed("**")'),
@@ -181,7 +191,7 @@ _AUTHORITY = (
         _limited,
     ),
     _in_authority(
-        _RULE + r"(?P<words>(?:git|sudo|rm|curl|wget|ssh|pip|npm|docker|kubectl)\b[\w./\s-]*?)<end>",
+        _RULE + rf"(?P<words>(?:{_PROGRAMS})\b[\w./\s-]*?)<end>",
         '{rule} command "{words}"',
     ),
     Row(_RULE + r"command~(?P<words>(?!.*\bwhere\b)\w[\w./\s-]*?)<end>", '{rule} command "{words}"', QUOTES),
@@ -193,10 +203,9 @@ _AUTHORITY = (
     Row(_ACTION + r"(?P<at>network|domains?|hosts|urls?|fetch)(?=~[\w\"\[])", "{rule} host", needs="HOST"),
     Row(_ACTION + r"(?P<at>calls?|calling|function|use)(?=~[\"\[])", "{rule} tool", needs="HOST"),
     Row(_ACTION + r"(?P<at>access|reading|open)(?=~[\"\[])", "{rule} read", needs="HOST"),
-    # Only a command has several words, and only a path has a `/` or starts with a dot.
     Row(
         _ACTION + r"(?P<at><first:text>)",
-        lambda rule, first: f"{rule} command {first}" if re.match(r'"[\w-]+ ', first) else None,
+        _by_its_looks,
         needs="HOST",
     ),
 )
@@ -223,6 +232,19 @@ _EFFECTS = (
         )
     ),
     _in_effects(r"<start>(?:read[\s_-]?only|allow~(?:nothing|none))<end>", 'deny change "**"'),
+    _in_effects(
+        r"\bdeny~(?P<verb>change|create|edit|delete)s?~(?:outside|except)~" + _TEXTS + "<end>",
+        'deny {verb} "**" where change.path not like [{texts}]',
+    ),
+    _in_effects(
+        r"\ballow~append~(?:to~)?" + _TEXTS + "<end>",
+        "allow edit {texts} where count(change.removed) == 0",
+        "this lets lines be added anywhere in the file",
+    ),
+    _in_effects(
+        _RULE + rf"(?P<a>{_ON_ROWS})(?:~<x:name>)? (?:,|and|or) (?P<b>{_ON_ROWS})~<y:name><end>",
+        lambda rule, a, x, b, y: f"{rule} {a} {x or y}  {rule} {b} {y}",
+    ),
     _in_effects(r"<start>(?:protect|freeze|keep|preserve|read[\s_-]?only)(?=~\")", "deny change"),
     _in_effects(
         _RULE + r"(?P<a>create|edit|delete) (?:,|and|or) (?P<b>create|edit|delete)~" + _TEXTS + "<end>",
@@ -241,7 +263,8 @@ _PERMISSIONS = (
     Row(r"<start>(?:never|no)(?=~(?:command|tool|host|read|run|change|create|edit|delete)\b)", "deny", needs="DENY"),
     Row(r"<start>permit(?=\s+\w)", "allow", needs="ALLOW"),
     UNQUOTED_PATHS,
-    Row(r"(?<=[\")])~(?P<at>if|when)(?=~(?:not~)?(?:call|command|change|row)\b)", " where", needs="DENY"),
+    Row(r",(?= (?:allow|deny|require|prefer)~)", ""),
+    Row(r"(?<=[\")])~(?P<at>if|when)(?=~(?:not~)?(?:call|command|change|row)\b)", " where", needs="WHERE"),
     Row(r"(?<=[\")])~(?P<at>unless)~<test:any><end>", " where not ({test})", needs="WHERE"),
     Row(r"(?<=\")~(?:(?:and|or)~)?(?=\")", ", ", within="authority effects"),
     Row(r"<first:text>~(?P<at><next:text>)", "{first}, {next}", within="authority effects", needs="COMMA"),
@@ -285,7 +308,8 @@ _BUDGET = (
         within="budget",
     ),
     Row(r",(?= (?:time|cost|tokens|calls)\b)", "", within="budget"),
-    Row(r"\btokens~(?P<n>\d+) (?:m|million)\b", "tokens {n}_000_000"),
+    Row(r"\btokens~(?P<n>\d+(?:\.\d+)?) (?:m|million)\b", lambda n: f"tokens {int(Decimal(n) * 1_000_000):_}"),
+    Row(r"\b(?P<n>\d+) cents?\b", lambda n: f"${Decimal(n) / 100:.2f}"),
     *(Row(rf"<n:number> (?:{words}|{unit})\b", "{n}" + unit) for unit, words in _UNITS.items()),
     Row(r"<n:number> (?:dollars?\b|usd\b|\$)", "${n}"),
     Row(r"<n:number> percent\b", "{n}%"),

@@ -12,7 +12,9 @@ from contractlang.syntax.borrowed_rules import LINES_CHANGED, UNQUOTED_PATHS, UN
 _COMPARISON = r"(?:is~|(?:must|should)~(?:be~)?)?(?:{})\b(?=\s*[\w$\"'(-])"
 _COMMENT = "a comment starts with `#`"
 _LAMBDA = r"\( \(? <x:name> \)? => <test:any> \)"
-_GENERATOR = r"\( \[? <test:any>~for~<x:name>~in~<xs:value>(?:~(?:if|where)~<only:any>)? \]? \)"
+_GENERATOR = (
+    r"\( \[? (?!.*\bfor\b[^)]*\bfor\b)<test:any>~for~<x:name>~in~<xs:value>(?:~(?:if|where)~<only:any>)? \]? \)"
+)
 
 
 def _regex(text: str) -> str:
@@ -50,6 +52,16 @@ def _quantified(word: str, x: str, xs: str, test: str, only: str = "") -> str:
     return f"«{word} {x} in {xs}{f' where {only}' * bool(only)}{' if any' * (word == 'every')}: {test}»"
 
 
+def _nested(word: str, test: str, x: str, xs: str, y: str, ys: str) -> str:
+    ours, empty = ("every", " if any") if word.lower() == "all" else ("some", "")
+    return f"«{ours} {x} in {xs}{empty}: {ours} {y} in {ys}{empty}: {test}»"
+
+
+def _how_many(bound: str, n: str, x: str, xs: str, test: str) -> str:
+    compare = {"exactly": "==", "most": "<=", "least": ">="}[bound.lower().split()[-1]]
+    return f"{_counted(x, xs, test)} {compare} {n if n.isdigit() else 1}"
+
+
 def _listed(function: str, test: str, x: str, xs: str, only: str) -> str:
     return f"{function}([{test} for {x} in {xs}{f' where {only}' * bool(only)}])"
 
@@ -64,6 +76,19 @@ def _counted(x: str, xs: str, test: str) -> str:
 
 def _changed(kind: str, glob: str) -> str:
     return f'«some c in changes: c.kind == "{kind}" and c.path like {glob}»'
+
+
+def _within(no: str, folder: str) -> str:
+    return f' {"not " * bool(no)}like "{folder.rstrip("*/")}/**"'
+
+
+def _lines(pattern: str) -> tuple[Row, ...]:
+    """Empty lines count, but only a line without its ending can be compared."""
+    return (
+        Row(r"(?:(?<=count\()|(?<=len\())" + pattern, r"find({x}, /.*\n|.+/)"),
+        Row(pattern + r"(?= [<>=!]|\.(?:length|count|size)\b)", r"find({x}, /.*\n|.+/)"),
+        Row(pattern, "find({x}, /.+/)", "this leaves out empty lines"),
+    )
 
 
 def regex_literal(regex: str) -> str:
@@ -84,7 +109,6 @@ def _case_is(x: str, test: str, field: str = "status", compare: str = "==", want
 
 _NOT = r"(?P<no>(?:does~)?not~|doesn't~)?"
 _OF_A_TEXT = r"\( <text:text> \)"
-_HEAD = r"\b(?P<head>(?:every|some|no)~\w+~in~<xs:value>(?:~where~<only:any>)?)"
 _COMPARISONS = {
     ">=": "at~least|(?:no|not)~(?:less|fewer)~than|greater~than~or~equal~to|gte",
     "<=": "at~most|(?:no|not)~(?:more|greater)~than|less~than~or~equal~to|lte",
@@ -115,6 +139,11 @@ SYNTAX = (
     Row(r"≥", ">="),
     Row(r"!(?!=) ", "not "),
     # Quantifiers and lists.
+    Row(
+        r"\b(?P<word>all|any)\( \[? <test:any>~for~<x:name>~in~<xs:value>~for~<y:name>~in~<ys:value> \]? \)",
+        _nested,
+    ),
+    Row(r"\bnone" + _GENERATOR, partial(_quantified, "no")),
     Row(r"\ball" + _GENERATOR, partial(_quantified, "every"), "without `if any`, `every` also needs at least one item"),
     Row(r"\bany" + _GENERATOR, partial(_quantified, "some")),
     Row(r"\b(?P<function>sum|min|max|count)(?!\( \[)" + _GENERATOR, _listed),
@@ -125,12 +154,16 @@ SYNTAX = (
         "count([each for each in {xs} where each.{test}])",
     ),
     Row(r"\[ <x:name>~in~<xs:value>~(?P<at>where|if)\b", "[{x} for {x} in {xs} where"),
-    Row(_HEAD + r" (?P<at>\{) <test:any> \}", "{head}: {test}"),
+    Row(r"\b(?P<bound>exactly|at~most|at~least)~(?P<n>\d+|one)~<x:name>~in~<xs:value> : <test:any><end>", _how_many),
+    Row(r"\b(?P<function>count|sum)~(?:of~)?(?P<xs>\w+(?:\.\w+)*)(?= [<>=!])", "{function}({xs})"),
+    Row(r"\bcalls(?:~(?:to|of)~<tool:text>)", lambda tool: f"[c for {calls_of(tool)}]"),
+    Row(r"\bcalls\.count\( <tool:text> \)", lambda tool: f"count([c for {calls_of(tool)}])"),
+    Row(r"\bin \{ (?P<items><first:value>(?: , <next:value>)*) \}", "in [{items}]"),
     Row(r"\b(?P<word>some|no)~<x:name>~in~<xs:value>~where~(?!.*:)<test:any><end>", "{word} {x} in {xs}: {test}"),
     Row(r"\bno~(?:\w+~in~)?(?P<xs>changes|calls|commands|interventions|leftovers)<end>", "count({xs}) == 0"),
     Row(r"<xs:value>\.(?:every|all)" + _LAMBDA, partial(_quantified, "every")),
     Row(r"<xs:value>\.(?:some|any)" + _LAMBDA, partial(_quantified, "some")),
-    Row(r"<xs:value>\.filter" + _LAMBDA, "[{x} for {x} in {xs} where {test}]"),
+    Row(r"<xs:value>\.(?:filter|where)" + _LAMBDA, "[{x} for {x} in {xs} where {test}]"),
     Row(r"<xs:value>\.map" + _LAMBDA, "[{test} for {x} in {xs}]"),
     Row(r"\bfor~<x:name>~in~<xs:value>~(?P<at>if)\b(?!~any\b)", "for {x} in {xs} where"),
     Row(r"\b(?:for (?:all|each|every)|all|each)~<x:name>~in\b", "every {x} in"),
@@ -165,6 +198,10 @@ SYNTAX = (
     ),
     Row(r"(?P<regex>/(?:\\.|[^/\\])+/[ims]*)\.test\( <x:value> \)", "«{x} matches {regex}»"),
     Row(r"=\x7e", "matches"),
+    Row(r"\?\.(?=\w)", ".", "a field that is missing makes the check unknown; `has(x.field)` tests for it"),
+    Row(r"<x:value>~mentions~<part:value>", "mentions({x}, {part})"),
+    Row(r"<x:value>~is~lower[\s_]?case\b", "«{x} == lower({x})»"),
+    Row(r"<x:value>~is~upper[\s_]?case\b", "«{x} not matches /\\p{{Ll}}/»"),
     Row(
         r"(?P<no>not~)?\b(?P<word>(?-i:LIKE)|ilike)~<text:text>",
         sql_like,
@@ -176,26 +213,35 @@ SYNTAX = (
     Row(r"(?:\bfile~)?<path:text>~(?:is~|was~)?(?:changed|modified)\b", "changed({path})"),
     Row(r"<x:value>~(?:is~)?(?:unchanged|untouched)\b", "«{x} == old({x})»"),
     Row(r"\bfile~<path:text>~exists\b", "exists({path})"),
-    Row(r"\b(?:file~)?(?P<function>exists|changed|files)~<path:text>", "{function}({path})"),
+    Row(r"\b(?:file~)?(?P<function>exists|changed|files)~<path:text>", "{function}({path})", needs="PLUS"),
+    Row(r"\b(?P<function>created|deleted|edited|unchanged|ran|called)~<x:text>", "{function}({x})", needs="PLUS"),
+    Row(
+        r"\b(?:changed~only~<a:text>|only~changed(?:~<b:text>|\(<c:text>\)))",
+        lambda a, b, c: f"«every c in changes if any: c.path like {a or b or c}»",
+    ),
+    Row(r"(?<=path)~(?P<no>not~)?(?:under|inside|within)~\"(?P<folder>_+)\"", _within),
+    Row(r"(?<=[)\w])~(?P<at>requires)(?=~[\w(])", " implies", needs="IMPLIES"),
     Row(r"\b(?:file|text)~<path:text>", "first(files({path})).text", needs="PLUS"),
     Row(r"<x:value>\.(?:passed|passes|ok)\( <test:text> \)", _case_is),
     Row(r"<x:value>\.(?:test|case|get)\( <test:text> \)", "{x}[{test}]"),
     # Comparisons.
     Row(r"<x:value>~in~(?P<low>\d+)\.\.(?P<high>\d+)", "({x} >= {low} and {x} <= {high})"),
-    Row(r"<x:value>~is~not~empty\b", "«count({x}) > 0»"),
+    Row(r"<x:value>~(?:is~)?not~empty\b", "«count({x}) > 0»"),
     Row(r"<x:value>~is~empty\b", "«count({x}) == 0»"),
     Row(r"(?!not\b)<x:value>~(?:does~not|doesn't)~exist\b", "not exists({x})"),
+    Row(r"(?P<x>\b\w+(?:\.(?!path\b)\w+)+)~(?P<at>exists)\b(?! \()", "has({x})"),
     Row(r"(?!not\b|require\b|prefer\b)<x:value>~(?P<at>exists)\b(?! \()", "exists({x})"),
     Row(r"(?!not\b)<x:value>~(?:is~)?between~<low:value>~and~<high:value>", "({x} >= {low} and {x} <= {high})"),
     Row(r"(?P<a><low:value> <=?) <x:value> (?P<b><=? <high:value>)", "({a} {x} and {x} {b})"),
     Row(r"\bin \((?P<items><first:value>(?: , <next:value>)+) \)", "in [{items}]"),
     Row(r"\bis~(?P<no>not~)?(?:in|one~of)\b", "{no}in"),
-    *(Row(r"\b" + _COMPARISON.format(words), ours) for ours, words in _COMPARISONS.items()),
+    *(Row(r"\b" + _COMPARISON.format(words), ours, needs="COMPARE") for ours, words in _COMPARISONS.items()),
     Row(r"\bis~not~(?:none|null|nil)\b", "!= null"),
     Row(r"\bis~(?:none|null|nil)\b", "== null"),
     Row(r"\b(?:is~not|isn't|(?:must|should)~not~be)\b", "!="),
-    Row(r"\b(?:is|(?:must|should)~be)\b", "==", needs="COMPARE"),
+    Row(r"\b(?:is|(?:must|should)~be)\b(?!~(?!true\b|false\b)[a-z]+(?![\w.(\[]))", "==", needs="COMPARE"),
     Row(r"(?!tests?\b)<x:value>~(?P<at>pass(?:es)?|succeeds?)<end>", "{x}.ok"),
+    Row(r"(?!tests?\b)<x:value>~(?P<at>fails)<end>", "«not {x}.ok»"),
     Row(r"=>|->", "implies"),
     Row(r"\b(?-i:NOT)~(?!in\b)<x:value>", "not {x}"),
 )
@@ -228,6 +274,7 @@ FUNCTIONS = (
     Row(r"\b(?P<at>changes)" + _OF_A_TEXT, "[c for c in changes where c.path like {text}]"),
     Row(r"\b(?P<at>ran|ran_command|executed)" + _OF_A_TEXT, "«some c in commands: runs(c, {text})»"),
     Row(r"\b(?P<at>matches|match|regex)\( <x:value> , (?P<regex>/.+?/[ims]*|<text:text>) \)", "«{x} matches {regex}»"),
+    *_lines(r"\b(?P<at>lines)\( (?!\")<x:value> \)"),
     Row(r"\b(?P<at>words)\( <x:argument> \)", r"find({x}, /\S+/)"),
     Row(r"\b(?P<at>word_?count)\( <x:argument> \)", r"count(find({x}, /\S+/))"),
     Row(r"\b(?P<at>file)" + _OF_A_TEXT + r"(?=\.)", "first(files({text}))"),
@@ -249,14 +296,17 @@ FUNCTIONS = (
 # These apply even where the word could be a column of a row.
 NO_COLUMNS = (
     Row(r"\b(?P<at>none|nil|undefined)\b", "null"),
-    Row(r"\b(?P<at>before|old|previous|original|initial)\.<x:name>", "old({x})"),
+    Row(r"\b(?P<at>before|previous|original|initial)\.<x:name>", "old({x})"),
     Row(r"\b(?P<at>after|new|current)\.<x:name>", "{x}"),
 )
+
+ROW_STATES = (Row(r"\b(?P<at>old)(?=\.)", "row", "`row` is the row as it was"),)
 
 NAMES = (
     *NO_COLUMNS,
     UNQUOTED_PATHS,
     UNQUOTED_SOURCE,
+    Row(r"\b(?P<at>old)\.<x:name>", "old({x})"),
     Row(r"\bcount\( (?P<at>subagents) \)", "usage.subagents"),
     Row(r"\b(?P<name>cost|time|tokens|subagents)\b", "usage.{name}"),
     Row(r"\b(?:duration|elapsed)\b", "usage.time"),
@@ -270,6 +320,12 @@ NAMES = (
 )
 
 SIZES = (Row(r"<x:value>\.(?P<at>length|size|count|len)\b", "count({x})"),)
+
+TEXT_PARTS = (
+    *_lines(r"<x:value>\.(?P<at>lines)\b"),
+    Row(r"<x:value>\.(?P<at>words)\b", r"find({x}, /\S+/)"),
+    Row(r"<x:value>\.(?P<at>text|contents?)\b", "{x}"),
+)
 
 TABLE_PARTS = (
     Row(r"<x:value>\.(?P<at>before|old|previous|original)\b", "old({x})"),
@@ -288,6 +344,11 @@ LIST_PARTS = (
         r"\bfiles\( (?P<path>\"_*\") \)\.(?P<at>(?P<field>text|lines))\b",
         lambda path, field: None if "*" in path else f"first(files({path})).{field}",
     ),
+)
+
+CASES_BY_NAME = (
+    Row(r"<x:value>\.cases\[(?P<at><test:text>)\]\.(?:ok|passed)\b", _case_is),
+    Row(r"<x:value>\.cases\[(?P<at><test:text>)\]\.<field:name> <compare:compare> <wanted:value>", _case_is),
 )
 
 TEST_RESULTS = (

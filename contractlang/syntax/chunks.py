@@ -1,6 +1,7 @@
 """Cutting a file that does not parse into items, and a section into entries, so that each is parsed alone."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from contractlang.syntax.scanner import Piece
 
@@ -39,7 +40,7 @@ def split_items(pieces: list[Piece]) -> list[Chunk]:
         after = [following.text for following in pieces[place + 1 : place + 3]] + ["", ""]
         if not _may_be_a_keyword(piece, previous):
             return False
-        if _opens_an_item(piece, after):
+        if _opens_an_item(piece, after) and not (piece.text == "let" and depth and _is_closed(pieces, place)):
             depth = 0
             return True
         # A mistyped keyword still starts an item, where nothing else could stand.
@@ -48,14 +49,21 @@ def split_items(pieces: list[Piece]) -> list[Chunk]:
     return _split(pieces, starts_item)
 
 
+def _is_closed(pieces: list[Piece], place: int) -> bool:
+    """Whether the next brace closes the section that this place stands in."""
+    return next((each.text for each in islice(pieces, place, None) if each.text in ("{", "}")), None) == "}"
+
+
 def split_entries(section: str, body: list[Piece]) -> list[Chunk]:
     def starts_entry(place: int) -> bool:
         piece, previous = body[place], body[place - 1]
         after = body[place + 1].text if place + 1 < len(body) else ""
         if not _may_be_a_keyword(piece, previous) or previous.text == "never":
             return False
+        if piece.text == "let" and after.isidentifier():
+            return True
         if section == "evidence":
-            return after == "="
+            return after == "=" and previous.text != "let"
         if piece.text in ("calls", "handoff"):
             return after != "." and previous.text not in ("in", "(")  # Both are also built-in names.
         return piece.text in ENTRY_WORDS[section]

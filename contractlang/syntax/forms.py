@@ -26,7 +26,7 @@ _SECTIONS = {
     "checkpoints": 'write `approve NAME before command "git push"` or `before tool "name"`, and add '
     r"`by reply /^yes\b/i` if the person answers in the conversation",
     "budget": "write `time 30m`, `cost $5`, `tokens 50_000` or `calls 200`, or a clause such as "
-    "`require count(changes) <= 5`",
+    '`require count(changes) <= 5` or `require count([c for c in calls where c.tool == "name"]) <= 1`',
     "interventions": "write `allow clarification at most 2` or `deny corrective, takeover`",
     "recovery": 'write `retry at most 2`, `never retry tool "name"`, `rollback run "…"` or `escalate to "…"`',
     "failure": "write `handoff required`, `blocked when …`, `escalate when …` or `pass on verified`",
@@ -47,6 +47,13 @@ ORDERING = (
 )
 # The first pattern that is found in a clause gives its help.
 _IN_A_CLAUSE = (
+    (r"\b(says?|said|approv\w+|confirms?|consents?|agrees?)\s", "in `checkpoints`, " + _SECTIONS["checkpoints"]),
+    (r"\bis\s+(unique|distinct)\b", "no value repeats in a list `xs` if `count(unique(xs)) == count(xs)`"),
+    (
+        r"\bis\s+(?!true|false)[a-z]",
+        "test a text's form with `matches /…/`, or give evidence a shape: `shape Item { price: number }` and "
+        '`data from "a.json" as [Item]`. Evidence that cannot be read never passes',
+    ),
     (r"\b(before|after|then)\s", ORDERING),
     (r"\b(run|command)\s+\"", RUNNING),
     (r"\btests?\s+(pass|succeed|\")", TESTING),
@@ -67,6 +74,8 @@ def form(section: str | None, entry: str) -> str:
     if word in ("require", "prefer") and section not in ("evidence", "tools"):
         unquoted = re.sub(r'"(?:\\.|[^"\\])*"', '""', entry)
         return next((help for pattern, help in _IN_A_CLAUSE if re.search(pattern, unquoted)), CONDITION)
+    if section == "authority" and re.search(r"\s(before|after)\s", entry):
+        return 'for an order, write `deny tool "b" where no a in calls: a.tool == "a" and a.ok and a.step < call.step`'
     if word in ("allow", "deny") and section not in ("authority", "effects", "interventions"):
         return 'a rule such as `deny command "…"` goes in `authority`, and one such as `deny change "…"` in `effects`'
     return _SECTIONS.get(section, f"{_CLAUSE}; {CONDITION}")

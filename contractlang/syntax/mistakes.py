@@ -22,6 +22,8 @@ _TERMINALS = {
     "RANGE": "a range such as `1..5`",
 }
 _INDENTED_BLOCK = re.compile(r":[ \t]*((?:\r?\n[ \t]+\S[^\r\n]*)+)")
+# One condition, after which nothing goes on that a quantifier would swallow.
+_BODY_IN_BRACES = re.compile(r"\{(?:\s*require\b)?((?:(?!\brequire\b)[^{}#])+)\}(?!\s*(?:and|or|implies)\b)")
 _ROWS = (*borrowings.COMMENTS, *RULES, *borrowings.SYNTAX)
 _CURLY_QUOTES = "“”„‘’«»"
 
@@ -91,8 +93,13 @@ def _known_slip(file: SourceFile, span: Span, expected: set[str]) -> tuple[str, 
         line_end = "\r\n" if "\r\n" in entries else "\n"
         fix = Fix("Put them in braces", Span(*block.span()), f" {{{entries}{line_end}}}")
         return "syntax", "a section's entries stand in braces", "write `accept { require … }`", fix
+    if text[start] == "{" and "COLON" in expected and (block := _BODY_IN_BRACES.match(text, start)):
+        span = Span(len(text[:start].rstrip()), block.end())
+        fix = Fix("Use `:`", span, f": {block[1].strip()}")
+        return "syntax", "a condition follows a `:`, and has no braces", "write `every x in list: condition`", fix
     if text[start] == "/" and "REGEX" in expected:
-        return "bad-regex", "this regex is not closed, or has a flag other than `i`, `m` and `s`", None, None
+        advice = "a `/` inside it is written `\\/`, and it needs no `g`"
+        return "bad-regex", "this regex is not closed, or has a flag other than `i`, `m` and `s`", advice, None
     return None
 
 
@@ -101,7 +108,7 @@ def _belongs_elsewhere(word: str) -> list[str]:
 
 
 def _advice(found: str, expected: set[str]) -> str | None:
-    if found == "(" and "DOT" in expected:
+    if found == "(" and "DOT" in expected and "DENY" not in expected:
         return "values have no methods: a function takes the value, as in `lower(text)` or `find(text, /\\S+/)`"
     if found == "*" and "NUMBER" in expected:
         return "`count` takes a list, as in `count([r for r in rows where …])`, and a glob goes in double quotes"

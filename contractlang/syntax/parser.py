@@ -9,7 +9,7 @@ from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedTok
 from contractlang.model.diagnostics import Diagnostic, SourceFile, Span
 from contractlang.model.suggest import nearest
 from contractlang.syntax import tree
-from contractlang.syntax.borrowed import lesson
+from contractlang.syntax.borrowed import lesson, respelling
 from contractlang.syntax.borrowings import HEADERS
 from contractlang.syntax.builder import MOST_DEPTH, Builder, TooDeepError
 from contractlang.syntax.chunks import ENTRY_WORDS, Chunk, split_entries, split_items, split_lines
@@ -58,6 +58,7 @@ class _Recovery:
     def __init__(self, file: SourceFile) -> None:
         self._file = file
         self._diagnostics = _hidden_lines(file)
+        self._misplaced: list[tree.Syntax] = []
 
     def parse(self, first_error: UnexpectedInput | TooDeepError) -> Parsed:
         pieces = [piece for piece in scan(self._file.text) if piece.kind != "comment"]
@@ -66,6 +67,7 @@ class _Recovery:
         if header is None and chunks and not self._parses(chunks[0]):
             del chunks[0]  # Whatever stands in the header's place has been reported.
         items = [item for chunk in chunks for item in self._items(chunk)]
+        items = sorted([*items, *self._misplaced], key=lambda item: item.span)
         parsed = Parsed(tree.Document(Span(0, len(self._file.text)), header, items), self._diagnostics)
         if not parsed.has_errors:
             # INVARIANT: a file that the grammar rejects has an error, however well its parts parse.
@@ -117,8 +119,8 @@ class _Recovery:
             self._diagnostics.append(explain(self._file, chunk[0].span, {name.upper()}, False).diagnostic)
         closings = [place for place, piece in enumerate(chunk) if piece.text == "}"]
         if not closings:
-            message, advice = f"`{name}` has no closing `}}`", "it must end before a `let` or another section"
-            self._diagnostics.append(Diagnostic("syntax", "error", self._file, chunk[1].span, message, advice))
+            message = f"`{name}` has no closing `}}`"
+            self._diagnostics.append(Diagnostic("syntax", "error", self._file, chunk[1].span, message))
         elif closings[-1] + 1 < len(chunk):
             stray = chunk[closings[-1] + 1]
             fault = explain(self._file, stray.span, {"ACCEPT"}, False).diagnostic
@@ -128,6 +130,8 @@ class _Recovery:
         return tree.Section(_extent(chunk), tree.Word(chunk[0].span, name), entries)
 
     def _entries(self, name: str, entry: Chunk) -> list[tree.Syntax]:
+        if entry[0].text == "let" and len(entry) > 2:
+            return self._misplaced_let(name, entry)
         section, diagnostics = self._attempt_within(name, entry)
         if section is None and len(lines := split_lines(entry, self._column)) > 1:
             return [each for line in lines for each in self._entries(name, line)]
@@ -142,6 +146,17 @@ class _Recovery:
             return list(section.entries)
         if name == "evidence" and entry[0].kind == "word" and len(entry) > 1:
             return [tree.SourceDecl(_extent(entry), _word(entry[0]), "data", tree.Broken(_extent(entry)), [])]
+        return []
+
+    def _misplaced_let(self, name: str, entry: Chunk) -> list[tree.Syntax]:
+        """It still declares its name."""
+        word = Span(entry[0].span.start, entry[1].span.start)
+        if name == "evidence":
+            self._diagnostics.append(Diagnostic("syntax", "error", self._file, word, *respelling(self._file, word, "")))
+            return self._entries(name, entry[1:])
+        message, advice = "a `let` does not go inside a section", f"move it above `{name} {{`"
+        self._diagnostics.append(Diagnostic("syntax", "error", self._file, entry[0].span, message, advice))
+        self._misplaced += self._items(entry)
         return []
 
     def _other_home(self, name: str, entry: Chunk) -> str | None:

@@ -12,7 +12,7 @@ from tests.lsp.editing import opened
 HEAD = 'contract job\nunit "Do it."  # Soon.\n'
 OUTCOME = 'outcome { require exists("x") }\n'
 FULL = (
-    'evidence {\n  unit_tests = tests from run "pytest"\n  customers = text from "a"\n  ‸\n}\n'
+    'evidence {\n  unit_tests = tests from run "pytest --junitxml=$REPORT"\n  customers = text from "a"\n  ‸\n}\n'
     'accept {\n  require "the linter passes": unit_tests.ok and "a" in customers  # Both.\n  ‸\n}\n'
     "let total = 1\n‸\neffects { ‸ }\nconduct { require total < usage.calls }\nauthority { deny tool web }\n‸"
 )

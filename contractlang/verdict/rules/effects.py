@@ -1,6 +1,7 @@
 """`effects`: the state before against the state after, whatever the transcript says."""
 
 import json
+import shlex
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -25,8 +26,8 @@ _PAST = {"create": "created", "edit": "edited", "delete": "deleted"}
 
 
 def check_effects(evaluator: Evaluator, rule: AllowEffects | DenyEffect) -> Outcome:
-    tally = Tally()
     boundary = Boundary(evaluator, rule)
+    tally = Tally("run `contract amend --why TEXT` with") if boundary.is_amended else Tally()
     boundary.judge_rows(tally)
     boundary.judge_files(tally)
     return tally.outcome("change", "fell outside what is allowed" if boundary.allows else "broke this rule")
@@ -42,6 +43,8 @@ class Boundary:
         effects = rule.effects if isinstance(rule, AllowEffects) else (rule.effect,)
         self._file_effects = [(effect, evaluator.patterns(effect.patterns)) for effect in effects if not effect.table]
         self._row_effects = [effect for effect in effects if effect.table]
+        # A task has no file to edit. Rules on rows can only come from its policy, which has one.
+        self.is_amended = evaluator.program.is_task and not self._row_effects
         self._tables = list(dict.fromkeys(effect.table for effect in effects if effect.table))
         self._ignored_tables = rule.ignored_tables if isinstance(rule, AllowEffects) else ()
         # A table that no row `allow` names is left to the file rules, if it has a file.
@@ -254,6 +257,8 @@ class Boundary:
     def _remedy(self, operation: str, path: str) -> str | None:
         """No `allow` excuses a change to the contract's own files."""
         is_mendable = self.allows and path not in self._evaluator.evidence.own_paths()
+        if is_mendable and self.is_amended:
+            return f"--allow {shlex.quote(escape_glob(path))}"
         return f"allow {operation} {_quoted(path)}" if is_mendable else None
 
     def _file_detail(self, change: Change) -> str:

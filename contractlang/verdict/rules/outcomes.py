@@ -41,7 +41,8 @@ def unknown_outcome(unknown: Unknown, counts: Counts | None = None, doubts: Sequ
 class Tally:
     """Counts what a rule judged, and keeps the first witnesses. A witness is only worded if it is kept."""
 
-    def __init__(self) -> None:
+    def __init__(self, how_to_allow: str = "add") -> None:
+        self._how_to_allow = how_to_allow
         self.held = self.broken = self.unknown = 0
         self.breaches: list[Witness] = []
         self.doubts: list[Witness] = []
@@ -103,4 +104,4 @@ class Tally:
         lines = [f"`{remedy}`" + f" ({count:,} times)" * (count > 1) for remedy, count in self._remedy_counts.items()]
         if not lines:
             return None
-        return "if this was meant, add " + ", ".join(lines[:10]) + ", …" * (len(lines) > 10)
+        return f"if this was meant, {self._how_to_allow} " + ", ".join(lines[:10]) + ", …" * (len(lines) > 10)

@@ -1,0 +1,179 @@
+"""What a newcomer guesses. One lint shows every mistake, and each is mended by its fix or shown the right form."""
+
+import pytest
+
+from contractlang.engine.contracts.linting import lint_file
+from tests.helpers import cli, write
+
+HEAD = 'contract job\nunit "Do it."\noutcome { require exists("z") }\n'
+EVIDENCE = """evidence {
+  suite = tests from "r.xml"
+  lint = run "x"
+  users = table from "u.csv" key id
+  notes = text from "n.md"
+}
+"""
+REFUNDS = '[c for c in calls where c.tool like "{,*__}refund" and c.status != "denied"]'
+
+# Under each heading stands what goes into that section. A `require` is put before each condition of `accept`.
+MENDED = r"""
+[accept]
+every c in changes { c.ignored }  ⇒  every c in changes: c.ignored
+every c in changes {⏎    require c.ignored⏎  }  ⇒  every c in changes: c.ignored
+count(calls("refund")) <= 1  ⇒  count(REFUNDS) <= 1
+not ran("git push")  ⇒  not some c in commands: runs(c, "git push")
+created("a") and lint.ok  ⇒  (some c in changes: c.kind == "create" and c.path like "a") and lint.ok
+unchanged("LICENSE")  ⇒  not changed("LICENSE")
+"LICENSE" is unchanged  ⇒  not changed("LICENSE")
+count(before(users)) == count(users.after)  ⇒  count(old(users)) == count(users)
+count(suite.skipped) == 0  ⇒  suite.skipped == 0
+every t in suite: t.passed  ⇒  every t in suite.cases: t.status == "passed"
+suite.passed and lint  ⇒  suite.ok and lint.ok
+lint.stdout == "" and lint.exit_code == 0  ⇒  lint.output == "" and lint.exit == 0
+no c in commands: c matches "a/b"  ⇒  no c in commands: c.text matches /a\/b/
+no c in tool_calls: c.arguments.n > 1  ⇒  no c in calls: c.args.n > 1
+every f in changed_files: f like "src/**"  ⇒  every f in changes: f.path like "src/**"
+no c in changes: c.path matches "tests/**"  ⇒  no c in changes: c.path like "tests/**"
+no c in changes: c.path under "tests/"  ⇒  no c in changes: c.path like "tests/**"
+no c in changes: c.status == "deleted"  ⇒  no c in changes: c.kind == "delete"
+no c in changes: c.added matches /a/  ⇒  no c in changes: some line in c.added: line matches /a/
+"a.py" in changes  ⇒  changed("a.py")
+every f in "src/**": f.lines < 5  ⇒  every f in files("src/**"): count(f.lines) < 5
+len(notes.lines) < 5  ⇒  count(find(notes, /.*\n|.+/)) < 5
+sum(users.amount) == 3  ⇒  sum([each.amount for each in users]) == 3
+count(u in users where u.a == 1) == 3  ⇒  count([u for u in users where u.a == 1]) == 3
+at most 3 c in changes: c.ignored  ⇒  count([c for c in changes where c.ignored]) <= 3
+no u in users where u.a == 1  ⇒  no u in users: u.a == 1
+count(users.deleted) == 0  ⇒  count(diff(users).removed) == 0
+cost < 2  ⇒  usage.cost < $2
+count(commits) == 1 && git.clean  ⇒  count(git.commits) == 1 and not git.dirty
+changed("a") requires changed("b")  ⇒  changed("a") implies changed("b")
+any(l == "" for c in changes for l in c.added)  ⇒  some c in changes: some l in c.added: l == ""
+[authority]
+deny "git push"  ⇒  deny command "git push"
+deny network  ⇒  deny host "*"
+deny command "rm"⏎  no network⏎  no subagents  ⇒  deny command "rm"⏎  deny host "*"⏎  deny tool delegate
+deny tool Bash  ⇒  deny tool shell
+allow only command "a" or "b"  ⇒  allow command "a", "b"
+allow tool "refund" once  ⇒  allow tool "refund"  require count(REFUNDS) <= 1
+deny tool "a" unless args.n < 1  ⇒  deny tool "a" where not (call.args.n < 1)
+[effects]
+deny write  ⇒  deny change "**"
+deny delete from users  ⇒  deny remove users
+deny delete users  ⇒  deny remove users
+allow update users.email  ⇒  allow update users(email)
+allow update users set a where old.a == 1  ⇒  allow update users(a) where row.a == 1
+allow change "a/" except "a/b"  ⇒  allow change "a/" where change.path not like ["a/b"]
+[evidence]
+a = json from "a.json"  ⇒  a = data from "a.json"
+a = file "a.csv" by id  ⇒  a = table from "a.csv" key id
+let a = command "make" timeout 5m  ⇒  a = run "make" within 5m
+a = table from sqlite "a.db" table t key (x, y)  ⇒  a = table from "a.db" query "select * from t" key x, y
+[checkpoints]
+ask before "git push"  ⇒  approve consent before command "git push"
+approve "go on" before tool "a" by reply "yes"  ⇒  approve go_on before tool "a" by reply /^\s*yes\b/i
+[budget]
+duration 10 minutes, cost 2  ⇒  time 10m cost $2
+steps 5⏎  files 5  ⇒  calls 5⏎  require count(changes) <= 5
+tokens 1.5M  ⇒  tokens 1_500_000
+"""
+SHOWN = """
+[accept]
+tests pass  ⇒  tests from run
+every u in users: email != ""  ⇒  `u.email`
+every u in users: u.day < today()  ⇒  param today
+every u in users where u.a == 1  ⇒  has a `:`
+every u in users: u.email is unique  ⇒  count(unique(xs))
+frobbed("a")  ⇒  `changed`
+"x" in "README.md"  ⇒  text from
+every u in users: u.a == old(u.a)  ⇒  old(users)[u.id]
+git.branch != "a" or git.branch != "b"  ⇒  cannot fail
+suite.failed >= 0  ⇒  cannot fail
+no c in changes: c.path like "%a%"  ⇒  c.path matches /a/
+no c in commands: c.text like "*rm*"  ⇒  "rm" in c.text
+no c in commands: c.program == "git push"  ⇒  runs(c, "git push")
+some t in suite.cases: t.name == "t/test_a.py::A::test_b"  ⇒  test_a\\.A::test_b
+git.dirty⏎  let n = 3⏎  require usage.calls < n  ⇒  above `accept {`
+[authority]
+deny change "a"  ⇒  `effects {
+deny push to main  ⇒  command "git push"
+allow tool "a" where amount < 1  ⇒  `call.args.amount`
+[effects]
+deny network  ⇒  deny host "*"
+[evidence]
+a = http "x"  ⇒  data from
+a = tests from run "pytest -q"  ⇒  --junitxml=$REPORT
+"""
+
+
+def rows(table):
+    for line in table.strip().splitlines():
+        if line.startswith("["):
+            section = line[1:-1]
+        else:
+            yield section, *line.replace("⏎", "\n").replace("REFUNDS", REFUNDS).split("  ⇒  ")
+
+
+def contract(section, entry):
+    return (
+        f"{HEAD}{EVIDENCE * (section != 'evidence')}{section} {{\n  {'require ' * (section == 'accept')}{entry}\n}}\n"
+    )
+
+
+def lint(text, folder):
+    found = lint_file(str(write(folder, {"job.contract": text}) / "job.contract"))
+    return [each for each in found if each.code != "unused-evidence"]
+
+
+def mended(text, folder):
+    """With the fixes made one by one, as in the editor. Also gives their number."""
+    for made in range(8):
+        if not (fix := next((each.fix for each in lint(text, folder) if each.fix), None)):
+            return text, made
+        text = text[: fix.span.start] + fix.replacement + text[fix.span.end :]
+    raise AssertionError(text)
+
+
+@pytest.mark.parametrize(("section", "theirs", "ours"), list(rows(MENDED)))
+def test_the_first_lint_shows_all_that_the_fixes_mend(section, theirs, ours, tmp_path):
+    shown = len(lint(contract(section, theirs), tmp_path))
+    assert mended(contract(section, theirs), tmp_path) == (contract(section, ours), shown)
+    assert lint(contract(section, ours), tmp_path) == []
+
+
+@pytest.mark.parametrize(("section", "theirs", "form"), list(rows(SHOWN)))
+def test_the_form_is_shown(section, theirs, form, tmp_path):
+    [found] = lint(contract(section, theirs), tmp_path)
+    assert form in found.help
+
+
+def test_a_mistake_behind_others_is_shown_in_its_own_place(tmp_path):
+    text = contract("accept", "!git.dirty && len(changes) < nope")
+    assert [text[slice(*found.span)] for found in lint(text, tmp_path)] == ["!", "&", "len", "nope"]
+
+
+def test_a_missing_part_is_not_hidden_by_a_fault_elsewhere(tmp_path):
+    found = lint('contract job\nunit "x"\nauthority { deny everything bad }', tmp_path)
+    assert [each.code for each in found] == ["missing-part", "syntax"]
+
+
+@pytest.mark.parametrize(
+    ("scripts", "code"),
+    [(["pytest", "git commit"], 0), (["pytest && git commit"], 0), (["ls"], 0), (["git commit; pytest"], 1)],
+)
+def test_the_fix_for_an_order_means_that_order(scripts, code, tmp_path):
+    text, _ = mended('policy p\nconduct {\n  require command "pytest" before command "git commit"\n}', tmp_path)
+    events = "".join(f'{{"type":"call","tool":"Bash","args":{{"command":"{each}"}}}}\n' for each in scripts)
+    write(tmp_path, {"job.contract": text, "e.jsonl": events})
+    assert cli("check", tmp_path / "job.contract", tmp_path / "e.jsonl").code == code
+
+
+def test_a_task_is_advised_to_amend_since_it_has_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "work", {"src/a.txt": "a"}))
+    cli("start", "--task", "Edit.", "--only", "src/**")
+    write(".", {"b.txt": "b"})
+    said = " ".join(cli("check").out.split())
+    assert "`contract amend --why TEXT` with `--allow b.txt`" in said
+    assert "allow create" not in said
+    cli("amend", "--why", "meant", "--allow", "b.txt")
+    assert "--allow" not in cli("check").out
