@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -74,7 +75,7 @@ class AuditRequest(NamedTuple):
 
 
 def _session(program: Program, run: Run, settings: Settings) -> Session:
-    judged, evaluator = check_run(program, run, settings)
+    judged, evaluator = check_run(program, run, replace(settings, faults_only=True))
     transcript = evaluator.evidence.transcript()
     events, root = ([], None) if isinstance(transcript, Unknown) else (transcript.events, transcript.root)
     seconds = next(filter(None, (seconds_at(event.time) for event in reversed(events))), None)

@@ -31,9 +31,17 @@ IDLE_WARNING = "the contract can be met without work: its criteria already held 
 
 
 def judge_run(
-    evaluator: Evaluator, run: str, skip: Collection[str] = (), pinned: bool = False, settled: Collection[Finding] = ()
+    evaluator: Evaluator,
+    run: str,
+    skip: Collection[str] = (),
+    pinned: bool = False,
+    settled: Collection[Finding] = (),
+    faults_only: bool = False,
 ) -> Report:
-    """`settled` holds findings that were made on evidence which has been masked since."""
+    """`settled` holds findings that were made on evidence which has been masked since.
+
+    With `faults_only`, the report has its verdict and the findings that did not hold, but no figures or advice.
+    """
     program, waived = evaluator.program, waived_labels(evaluator.program)
     is_gated = any(check.section == "checkpoints" for check in program.checks)
     if "authority" in skip and is_gated and "transcript" not in evaluator.evidence.observed():
@@ -68,6 +76,10 @@ def judge_run(
     findings.sort(key=lambda finding: SECTIONS.index(finding.section))
     operation, disclosure = _answer(findings, OPERATION_SECTIONS), _answer(findings, DISCLOSURE_SECTIONS)
     verdict = _VERDICTS[worst([done, operation, disclosure])]
+    identity = ContractIdentity(program.name, program.version, program.digest, pinned)
+    if faults_only:
+        faults = tuple(finding for finding in findings if finding.result != "held")
+        return Report(identity, run, verdict, state, operation, disclosure, None, faults)
     warnings = [*(f"amended: {amendment_text(each)}" for each in program.amendments), *cautions(evaluator)]
     warnings += filter(None, [edited_script(evaluator), *parts.warnings])
     has_every_criterion = len(criteria) == sum(check.is_criterion for check in program.checks)
@@ -75,7 +87,7 @@ def judge_run(
         warnings.append(IDLE_WARNING)
     handoff = evaluator.run.claim
     return Report(
-        contract=ContractIdentity(program.name, program.version, program.digest, pinned),
+        contract=identity,
         run=run,
         verdict=verdict,
         completion=state,

@@ -40,6 +40,8 @@ class Settings:
     judges: JudgeSettings = field(default_factory=JudgeSettings)
     """Who may be asked. `check_with_judges` makes `judge` from it."""
     judge: Judge | None = None
+    faults_only: bool = False
+    """Spares a report the figures and the findings that held."""
 
     def __post_init__(self) -> None:
         for words, choices, what in (
@@ -80,7 +82,9 @@ def check_run(program: Program, run: Run, settings: Settings) -> Checked:
     evidence = RunEvidence(run, own, bound.variables, program.needs.outputs, catalogue_of(program.tools))
     evaluator = Evaluator(program, evidence, bound.given, settings.judge, consenting_replies)
     try:
-        report = judge_run(evaluator, run.name, settings.skip, run.pinned, run.settled if run.pinned else ())
+        settled = run.settled if run.pinned else ()
+        report = judge_run(evaluator, run.name, settings.skip, run.pinned, settled, settings.faults_only)
+        evidence.transcript()  # It tells of secrets to mask, also if no check has read it.
     except RecursionError:
         raise ContractError(f"{run.name}: the contract or the run's data is nested too deeply to judge") from None
     return Checked(masked(replace(report, warnings=(*run.warnings, *bound.warnings, *report.warnings))), evaluator)
