@@ -76,6 +76,11 @@ class SimpleCommand:
         return _arguments_of(self)
 
     @property
+    def bare_family(self) -> str | None:
+        """Its family, unless a wrapper or a launcher lets the patterns of other programs match it."""
+        return self.family or None if len(self.spellings) == 1 and not self.context.wrappers else None
+
+    @property
     def needs_allow(self) -> bool:
         if not self.words or self.context.is_function:
             return False

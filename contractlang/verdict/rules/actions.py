@@ -84,6 +84,10 @@ class ActionMatcher:
     def _candidates(self) -> Callable[[SimpleCommand], Sequence[str]] | None:
         return None if isinstance(self._patterns, Unknown) else _candidates_among(self._patterns)
 
+    def families(self) -> set[str | None]:
+        """Of the bare commands that a `deny command` may name. `None` stands for any."""
+        return {None} if isinstance(self._patterns, Unknown) else set(map(only_family, self._patterns))
+
     def may_name(self, command: SimpleCommand) -> bool:
         """For a `deny command`: false only where `names` is, in whatever call the command stands."""
         if (candidates := self._candidates) is None:
@@ -157,8 +161,7 @@ def _candidates_among(patterns: Sequence[str]) -> Callable[[SimpleCommand], Sequ
     by_family = {name: own + general for name, own in by_family.items()}
 
     def candidates(command: SimpleCommand) -> Sequence[str]:
-        is_bare = command.family and len(command.spellings) == 1 and not command.context.wrappers
-        return by_family.get(command.family, general) if is_bare else patterns
+        return by_family.get(name, general) if (name := command.bare_family) else patterns
 
     return candidates
 

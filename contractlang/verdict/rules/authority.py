@@ -9,7 +9,6 @@ from contractlang.model.observations import Witness
 from contractlang.model.values import Truth, Unknown
 from contractlang.patterns.paths import is_outside
 from contractlang.tools.activity import Activity, Deed
-from contractlang.tools.commands import script_text
 from contractlang.verdict.expressions.evaluator import Evaluator
 from contractlang.verdict.rules.actions import (
     ActionMatcher,
@@ -36,24 +35,17 @@ class Denial(Monitor[DenyAction]):
         self.noun = _NOUNS[self._kind]
 
     def concerning(self, transcript: Transcript, tally: Tally) -> Iterable[Event]:
-        calls = calls_with_deeds(self._kind, self._evaluator)
-        return self._not_spared(calls, tally) if self._kind == "command" else calls
+        return self._not_spared(tally) if self._kind == "command" else calls_with_deeds(self._kind, self._evaluator)
 
-    def _not_spared(self, calls: list[Call], tally: Tally) -> Iterator[Call]:
+    def _not_spared(self, tally: Tally) -> Iterator[Call]:
         """Most scripts are followed to their end, and hold no command that the rule names."""
-        catalogue, spared = self._evaluator.run.catalogue, dict[str, int]()
-        follows, may_name = catalogue.follows, self._matcher.may_name
-        for call in calls:
-            is_plain = call.kind == "shell" and catalogue.tool(call.tool, call.args).manner != "powershell"
-            if is_plain and call.recorded_status != "denied" and (text := script_text(call)):
-                if (count := spared.get(text)) is None:
-                    commands, doubt = catalogue.script(text)
-                    is_spared = doubt is None and all(map(follows, commands)) and not any(map(may_name, commands))
-                    count = spared[text] = len(commands) * is_spared
-                if count:
-                    tally.held += count
-                    continue
-            yield call
+        index = self._evaluator.run.script_index
+        spared = index.counts_without(self._matcher.may_name, self._matcher.families())
+        for call, text in zip(index.calls, index.scripts, strict=True):
+            if text and (count := spared[text]):
+                tally.held += count
+            else:
+                yield call
 
     def step(self, event: Event, tally: Tally) -> None:
         if type(event) is not Call or event.recorded_status == "denied":

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from contractlang.model.records import Handoff
     from contractlang.tools.verification.history import History
     from contractlang.verdict.views.agency import Agency
+    from contractlang.verdict.views.scripts import ScriptIndex
     from contractlang.verdict.views.writes import ShownWrite
 
 
@@ -89,6 +90,12 @@ class RunView:
         from contractlang.verdict.views.writes import shown_writes
 
         return [] if isinstance(self.calls, Unknown) else shown_writes(map(self.activity, self.calls))
+
+    @cached_property
+    def script_index(self) -> "ScriptIndex":
+        from contractlang.verdict.views.scripts import ScriptIndex
+
+        return ScriptIndex([] if isinstance(self.calls, Unknown) else self.calls, self.activity, self.catalogue)
 
     @cached_property
     def messages(self) -> list[Message] | Unknown:
