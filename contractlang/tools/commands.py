@@ -1,5 +1,7 @@
 """The simple commands within shell calls."""
 
+from functools import lru_cache
+
 from contractlang.model.events import Call
 from contractlang.model.tuples import NamedTuple
 from contractlang.model.values import Record, Truth, Unknown
@@ -45,13 +47,7 @@ class Command(Record):
 
     @property
     def reads(self) -> list[str | Unknown]:
-        from contractlang.tools.programs.files import file_filters, files_read
-
-        if self.parsed.program is None:
-            return [self._computed]
-        words = dict.fromkeys((*files_read(self.parsed), *self._declared_files("read")))
-        filters = file_filters(self.parsed) if words else []
-        return list(dict.fromkeys(self._read(word, filters) for word in words))
+        return list(_reads_of(self.parsed, self._catalogue, self.root, self.call.cwd))
 
     @property
     def changes(self) -> list["Write"]:
@@ -61,8 +57,9 @@ class Command(Record):
         for path, effect in files_written(self.parsed, script_text(self.call) or ""):
             sources = map(self._placed, files_copied(self.parsed) if effect == "copy" else ())
             writes.append(Write(self._placed(path), effect, self, tuple(s for s in sources if isinstance(s, str))))
-        declared = self.parsed.paths(self._declared_files("write"))
-        return writes + [Write(self._placed(path), "write", self) for path in declared]
+        if declared := _declared_files(self.parsed, self._catalogue, "write"):
+            writes += (Write(self._placed(path), "write", self) for path in self.parsed.paths(declared))
+        return writes
 
     @property
     def unlisted_changes(self) -> list["Write"]:
@@ -88,7 +85,7 @@ class Command(Record):
         hosts = [None] if self.parsed.program is None else hosts_of(self.parsed.arguments)
         if not hosts and row_of(self.parsed.innermost).hosts == "database":
             hosts += hosts_in_settings(self._settings)
-        hosts += urls_among(self._declared_operands("network"))
+        hosts += urls_among(_declared_operands(self.parsed, self._catalogue, "network"))
         return [self._computed if host is None else host for host in dict.fromkeys(hosts)]
 
     @property
@@ -139,7 +136,7 @@ class Command(Record):
 
     @property
     def _computed(self) -> Unknown:
-        return Unknown(f"`{clip(self.text, 60)}` has a word that is computed when it runs")
+        return _computed(self.parsed)
 
     @property
     def _settings(self) -> str:
@@ -148,34 +145,8 @@ class Command(Record):
         script = script_text(self.call) or ""
         return settings_of(self.parsed, self._catalogue.script(script).commands[: self.place - 1], script)
 
-    def _declared_operands(self, kind: str) -> list[str]:
-        declared = self._catalogue.declaration_of_command(self.parsed)
-        return list(self.parsed.spellings[-1][1:]) if declared and declared.kind == kind else []
-
-    def _declared_files(self, kind: str) -> list[str]:
-        """Only a `/` or a `.` tells a file from a subcommand."""
-        operands = [word for word in self._declared_operands(kind) if word[:1] != "-" and "://" not in word]
-        return [word for word in operands if "/" in word or "." in word]
-
-    def _read(self, word: str, filters: list[str]) -> str | Unknown:
-        path = resolve_path(word, self.parsed.folder)
-        if path is None:
-            # Unlike ripgrep, grep holds a file that it is given to its filters too.
-            is_bounded = self.parsed.innermost == "grep" and filters and "*" not in filters
-            ends = ends_of(word) or (ANY_FOLDER,) * bool(is_bounded)
-            return PartlyKnown(self._computed.reason, ends, filters) if ends else self._computed
-        placed = self._placed(path)
-        if isinstance(placed, ShellGlob) and word.endswith("/"):
-            return Folders(placed)
-        if not filters or type(placed) is not str:
-            return placed
-        return searched(placed, filters, workspace_path(self.parsed.folder or ".", self.root, self.call.cwd))
-
     def _placed(self, path: str | None) -> str | Unknown:
-        if path is None:
-            return self._computed
-        placed = path if path.startswith("~") else workspace_path(str(path), self.root, self.call.cwd)
-        return ShellGlob(placed) if isinstance(path, ShellGlob) else placed
+        return self._computed if path is None else _placed(path, self.root, self.call.cwd)
 
 
 class Unlisted(ShellGlob):
@@ -192,6 +163,55 @@ class Write(NamedTuple):
     command: Command | None = None
     sources: tuple[str, ...] = ()
     """What a copy is of."""
+
+
+@lru_cache(maxsize=2048)
+def _reads_of(
+    command: SimpleCommand, catalogue: Catalogue, root: str | None, cwd: str | None
+) -> tuple[str | Unknown, ...]:
+    from contractlang.tools.programs.files import file_filters, files_read
+
+    if command.program is None:
+        return (_computed(command),)
+    if not (words := [*files_read(command), *_declared_files(command, catalogue, "read")]):
+        return ()
+    filters = file_filters(command)
+    return tuple(dict.fromkeys(_read(command, word, filters, root, cwd) for word in dict.fromkeys(words)))
+
+
+def _read(command: SimpleCommand, word: str, filters: list[str], root: str | None, cwd: str | None) -> str | Unknown:
+    path = resolve_path(word, command.folder)
+    if path is None:
+        # Unlike ripgrep, grep holds a file that it is given to its filters too.
+        is_bounded = command.innermost == "grep" and filters and "*" not in filters
+        ends = ends_of(word) or (ANY_FOLDER,) * bool(is_bounded)
+        return PartlyKnown(_computed(command).reason, ends, filters) if ends else _computed(command)
+    placed = _placed(path, root, cwd)
+    if isinstance(placed, ShellGlob) and word.endswith("/"):
+        return Folders(placed)
+    if not filters or type(placed) is not str:
+        return placed
+    return searched(placed, filters, workspace_path(command.folder or ".", root, cwd))
+
+
+def _placed(path: str, root: str | None, cwd: str | None) -> str:
+    placed = path if path.startswith("~") else workspace_path(str(path), root, cwd)
+    return ShellGlob(placed) if isinstance(path, ShellGlob) else placed
+
+
+def _computed(command: SimpleCommand) -> Unknown:
+    return Unknown(f"`{clip(command.text, 60)}` has a word that is computed when it runs")
+
+
+def _declared_operands(command: SimpleCommand, catalogue: Catalogue, kind: str) -> list[str]:
+    declared = catalogue.declaration_of_command(command)
+    return list(command.spellings[-1][1:]) if declared and declared.kind == kind else []
+
+
+def _declared_files(command: SimpleCommand, catalogue: Catalogue, kind: str) -> list[str]:
+    """Only a `/` or a `.` tells a file from a subcommand."""
+    operands = _declared_operands(command, catalogue, kind)
+    return [word for word in operands if word[:1] != "-" and "://" not in word and ("/" in word or "." in word)]
 
 
 def _is_out_of_sight(path: str, root: str | None) -> bool:

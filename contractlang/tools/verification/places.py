@@ -65,7 +65,7 @@ def is_code(path: str) -> bool:
 
 def folder_of(command: Command) -> str | None:
     """Where it does its work, written like a call's paths. `None` if that is computed."""
-    layers = (Arguments(words or ("",)) for words in command.parsed.spellings)
+    layers = (*(Arguments(words or ("",)) for words in command.parsed.spellings[:-1]), command.parsed.arguments)
     moved = [folder for given in layers if given.row.options for folder in given.values(*_MOVES)]
     return place_of(command, moved[-1] if moved else ".")
 

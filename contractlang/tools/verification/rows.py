@@ -1,6 +1,7 @@
 """What test runners, fixers and git print, and how a runner is told which tests to run.
 
 Each regex is sought in output that has lost its colours, its indentation and each line's `PREFIX`.
+Of a tuple of them, any one will do.
 """
 
 from typing import NamedTuple
@@ -35,10 +36,6 @@ class Runner(NamedTuple):
     """It leaves out the folders below a target that does not end in this."""
     prebuilt: str = ""
     """With this option it tests the last build, and not the code."""
-
-
-def _any(*patterns: str) -> str:
-    return "|".join(patterns)
 
 
 _N = r"[1-9]\d*"
@@ -129,20 +126,20 @@ PICKING_VARIABLE = r"\b(?:PYTEST_ADDOPTS|TESTS?|TESTOPTS|SPEC|FILTER|PATTERN|ARG
 PREFIX = r"(\[[\w:@/. -]+\]( +\|)?(?! ERROR task)|\S+ test\S*:|\S+:test\S*:|\S+[-_]\d+ +\|)(?= |$)"
 """What task runners and containers put before each line: `[test]`, `web test:`, `web:test:`, `app-1 |`."""
 
-TASK_FAILED = _any(
+TASK_FAILED = (
     '^error: script "test', r"ELIFECYCLE\W+Test failed", "ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL", r"^Failed: +\S+#test",
     r"^\[test\S*\] ERROR task failed", r"^make.*\*\*\* \[.*test", "^npm (ERR!|error) .*[Tt]est.* failed",
     r"^error: Recipe `test\S*` failed", r"^nox > (\* |Session )test\S*:? failed", "^Test Run Aborted",
     "^error Command failed with exit code",
 )  # fmt: skip
-CUT_SHORT = _any("^!+ KeyboardInterrupt", rf"^running {_N} tests?(\ntest (?!result).*)*\Z")
-NOT_STARTED = _any(
+CUT_SHORT = ("^!+ KeyboardInterrupt", rf"^running {_N} tests?(\ntest (?!result).*)*\Z")
+NOT_STARTED = (
     "command not found", ": not found$", r"^\S*python[\d.]*: (No module named|can't open)", "Failed to spawn",
     r"^\S+: .*(No such file or directory|Permission denied)$", "Missing script", "Script not found",
     "No rule to make target", "[Nn]o tasks? .*found", "([Uu]nknown|unrecognized|unexpected) (sub)?(command|option|arg)",
     "flag provided but not defined", "directory not found", "^ERROR: not found:", "^go: (?!downloading)",
 )  # fmt: skip
-NO_TESTS = _any(
+NO_TESTS = (
     "no tests ran", "^Ran 0 tests", "no tests to run", r"\[no test files\]", "^No tests? (files )?found",
     "^running 0 tests", "^0 passing", "collected 0 items", r"^=* ?\d+ (skipped|deselected)(, \d+ \w+)* in ",
     r"^OK \(skipped=", r"^test result: ok\. 0 passed", r"^\S pass 0$", "^0 pass$", r"^Tests:? +\d+ (skipped|todo)",
@@ -153,13 +150,13 @@ NO_TESTS = _any(
 )  # fmt: skip
 A_TASK_TESTED = r"^> Task \S*:\w*[Tt]est( UP-TO-DATE| FROM-CACHE)?$"
 """One project may have no tests, while another ran its own."""
-NOT_BUILT = _any(
+NOT_BUILT = (
     r"\[(build|setup) failed\]", "^error: could not compile", "errors? during collection", "COMPILATION ERROR",
     "^ImportError while loading", r": error CS\d+: ",
 )  # fmt: skip
-A_TEST_FAILED = _any("^--- FAIL: ", r"^FAILED \S+::")
+A_TEST_FAILED = ("^--- FAIL: ", r"^FAILED \S+::")
 
-COMPLAINT = _any(
+COMPLAINT = (
     r"\b(error|ERROR|Error)(\[|:| TS| task)", rf"\b{_N} (errors?|issues?|problems?|warnings?|offenses?)\b",
     r"^\S+:\d+:",
     "[Ff]ailed", "FAILED", "[Ww]ould reformat", "ELIFECYCLE", r"\*\*\* ", "command not found",
@@ -184,13 +181,13 @@ REWRITES = (
 )  # fmt: skip
 """Like fixers, these change files that are not listed."""
 MAY_REWRITE = ("go mod tidy", "uv lock", "poetry lock")
-SOMETHING_FIXED = _any(f"[Ff]ixed {_N}", rf"\b{_N} (\w+ )?(fixed|corrected)")
-NOTHING_FIXED = _any(
+SOMETHING_FIXED = (f"[Ff]ixed {_N}", rf"\b{_N} (\w+ )?(fixed|corrected)")
+NOTHING_FIXED = (
     "No fixes applied", r"\b0 (files? )?fixed", "[Ff]ixed 0 ", "^All checks passed", "^0 issues",
     "no offenses detected", "[Nn]othing to (fix|modify)", "^No changes detected",
 )  # fmt: skip
-SOMETHING_MERGED = _any("^Fast-forward", "^Merge made", "^Successfully rebased", "^CONFLICT", "^Auto-merging")
-NOTHING_MERGED = _any(
+SOMETHING_MERGED = ("^Fast-forward", "^Merge made", "^Successfully rebased", "^CONFLICT", "^Auto-merging")
+NOTHING_MERGED = (
     "^Already up.to.date", r"^Current branch \S+ is up to date", "^fatal: ", "^error: cannot (pull|rebase)",
     "^There is no tracking",
 )  # fmt: skip

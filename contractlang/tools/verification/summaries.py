@@ -1,6 +1,7 @@
 """Reads test runners' summaries in a call's output."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,8 +34,10 @@ def plain(output: str) -> str:
     return "\n".join(line[prefix.end() :].lstrip() if (prefix := _PREFIX.match(line)) else line for line in lines)
 
 
-def says(pattern: str, text: str) -> bool:
-    return _compiled(pattern).search(text) is not None
+def says(patterns: str | tuple[str, ...], text: str) -> bool:
+    """Each is sought apart, since `re` skips ahead only to a pattern that starts with plain text."""
+    lines = "\n" + text
+    return any(search(lines) for search in _searches(patterns))
 
 
 def summaries_in(text: str) -> list[Told]:
@@ -78,6 +81,12 @@ def may_hide_failure(stage: SimpleCommand, told: Told, lines: int, in_parts: boo
 def _extended(basic: str) -> str:
     """In grep's basic syntax these marks are special only with a backslash."""
     return re.sub(r"(\\?)([|(){}+?])", lambda mark: mark[2] if mark[1] else f"\\{mark[2]}", basic)
+
+
+@lru_cache(maxsize=128)
+def _searches(patterns: str | tuple[str, ...]) -> list[Callable[[str], object]]:
+    apart = [patterns] if isinstance(patterns, str) else patterns
+    return [re.compile(re.sub(r"^\^", "\n", each), re.MULTILINE).search for each in apart]
 
 
 @lru_cache(maxsize=128)

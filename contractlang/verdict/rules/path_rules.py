@@ -17,6 +17,11 @@ from contractlang.verdict.values.describing import lacks_its_slash
 def is_read_named(path: str | PartlyKnown, globs: tuple[str, ...], allows: bool, has_root: bool) -> Truth:
     if isinstance(path, PartlyKnown):
         return path if allows else _is_end_denied(path, globs)
+    # A search's filters are no part of its text, so it cannot be a key.
+    return (_is_named if isinstance(path, FilteredSearch) else _is_named_again)(path, globs, allows, has_root)
+
+
+def _is_named(path: str, globs: tuple[str, ...], allows: bool, has_root: bool) -> Truth:
     if isinstance(path, Folders) and not allows:
         globs = tuple(glob for glob in globs if _may_end_in(ANY_FOLDER, glob))
     named = path_matches(path, globs, allows, or_folder=True)
@@ -32,6 +37,9 @@ def is_read_named(path: str | PartlyKnown, globs: tuple[str, ...], allows: bool,
             need = "the workspace's path, as `root` in the transcript's header"
             return Unknown(f"the transcript does not show where `{path}` lies in the workspace", need)
     return named
+
+
+_is_named_again = lru_cache(maxsize=1024, typed=True)(_is_named)
 
 
 def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: bool = False) -> Truth:
@@ -50,13 +58,13 @@ def path_matches(path: str, globs: tuple[str, ...], allows: bool, or_folder: boo
     if glob_matcher(*globs)(path):
         return True
     # To search the folder `src` is to read `src/**`.
-    inside = f"{escape_glob(path)}/**"
-    if or_folder and any(glob.endswith(("/", "/**")) and glob_covers(glob, inside) for glob in globs):
+    if or_folder and any(glob_covers(glob, f"{escape_glob(path)}/**") for glob in globs if glob.endswith(("/", "/**"))):
         return True
     folder = None if allows else folder_meant(globs, path)
     return lacks_its_slash(folder) if folder else False
 
 
+@lru_cache(maxsize=1024)
 def _covers(globs: tuple[str, ...], aim: str, allows: bool) -> bool:
     return path_matches(ShellGlob(aim), globs, allows) is True
 
