@@ -37,7 +37,7 @@ TOOLS: dict[str, Tool] = {
     "insert": Tool("edit", only_with="line"),
     "goto": Tool("plan", only_with="line_number"),
 }
-_SETTLED = {name: row for name, row in TOOLS.items() if not row.only_with and row.manner != "views"}
+SETTLED = {name: row for name, row in TOOLS.items() if not row.only_with and row.manner != "views"}
 """The tools whose row no argument changes."""
 OTHER = Tool("other")
 _SHELL_WORDS = frozenset({"bash", "shell", "terminal", "command", "commands", "cmd", "exec"})
@@ -59,11 +59,12 @@ class Catalogue:
 
     def __init__(self, declarations: tuple[Declaration, ...] = ()) -> None:
         self.declared_tools = [(name_test([each.name]), each) for each in declarations if each.subject == "tool"]
-        self._commands = [each for each in declarations if each.subject == "command"]
-        self._wrappers = tuple(tuple(each.name.split()) for each in self._commands if each.kind == "wrapper")
+        self.declared_commands = [each for each in declarations if each.subject == "command"]
+        wrappers = (each for each in self.declared_commands if each.kind == "wrapper")
+        self._wrappers = tuple(tuple(each.name.split()) for each in wrappers)
 
     def tool(self, name: str, args: dict[str, Any] | Unknown) -> Tool:
-        if row := _SETTLED.get(name):
+        if row := SETTLED.get(name):
             return row
         given: Collection[str] = () if isinstance(args, Unknown) else args
         for row in _candidates(name):
@@ -86,7 +87,7 @@ class Catalogue:
         return next((each for is_named, each in self.declared_tools if is_named(call.tool)), None)
 
     def declaration_of_command(self, command: SimpleCommand) -> Declaration | None:
-        for each in self._commands:
+        for each in self.declared_commands:
             if command_pattern(each.name).permits(command):
                 return each
         return None

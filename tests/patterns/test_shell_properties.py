@@ -12,7 +12,7 @@ from contractlang.patterns.shell.script import parse_plain
 from contractlang.patterns.shell.walker import walk_script
 from contractlang.tools.catalogue import BUILT_IN
 from contractlang.tools.programs.files import files_read, files_written
-from contractlang.tools.programs.kinds import kind_by_arguments, kind_of, role_of
+from contractlang.tools.programs.kinds import kind_by_arguments, kind_of, role_of, verifies
 
 # A, B and C are scripts, Q is a quoted script, L is one command and N is a number.
 NESTINGS = [
@@ -176,6 +176,12 @@ def test_a_row_and_a_kind_are_the_same_without_reading_the_arguments():
         if len(command.spellings) == 1 and not name.startswith(("docker", "podman")):
             assert evident_row(command.family, command.words) in (None, command.arguments.row), command
             assert role_of(command, BUILT_IN) == kind_by_arguments(command.arguments), command
+        assert verifies(command, BUILT_IN) == (kind_of(command) in ("test", "check")), command
+
+
+@pytest.mark.parametrize("script", ["git branch -D.old", "git branch -D$name", "git branch -M=new"])
+def test_a_flag_that_stands_for_two_may_have_text_joined_to_it(script):
+    assert command_pattern("git branch -f").matches(parse_script(script).commands[0])
 
 
 def test_nothing_raises_on_noise():

@@ -25,27 +25,35 @@ class Arguments:
         self.rest: Words = ()
         self.row = row_of(program)
         """With what its subcommand adds."""
-        scope, index, waiting = program, 1, ""
-        while index < len(words):
-            word = words[index]
-            index += 1
-            is_computed = type(word) is not str and isinstance(word, Computed)
-            start = known_start(word) if is_computed else word
-            if start[:1] == "-" and word != "-" and "--" not in self.flags:
-                index, waiting = self._read_flag(scope, word, start, words, index)
+        scope, waiting, flags, plain = program, "", self.flags, self.plain
+        has_toolchain = program == "cargo" and len(words) > 1 and known_start(words[1]).startswith("+")
+        unread = iter(words[2:] if has_toolchain else words[1:])
+        for word in unread:
+            computed = word if type(word) is not str and isinstance(word, Computed) else None
+            start = word if computed is None else known_start(word)
+            if start and start[0] == "-" and word != "-" and "--" not in flags:
+                spelt, name, value, takes_value = (_read_plain_flag if type(word) is str else _read_flag)(scope, word)
+                for each in spelt:
+                    if each not in flags:
+                        flags[each] = []
+                if computed is not None:
+                    self.open_flags |= value is None or computed.splits
+                elif takes_value and value is None and isinstance(value := next(unread, None), Computed):
+                    self.open_flags |= value.splits and not value.operand
+                if value is not None:
+                    flags.setdefault(name, []).append(value)
+                waiting = name if value is None and name != "--" else ""
                 continue
-            if program == "cargo" and index == 2 and start[:1] == "+":  # A toolchain.
-                continue
-            if len(self.plain) == stop_after:
-                self.rest = words[index - 1 :]
+            if len(plain) == stop_after:
+                self.rest = (word, *unread)
                 return
-            if is_computed and "--" not in self.flags:
-                self.open_flags |= isinstance(word, Computed) and not word.operand
+            if computed is not None and "--" not in flags:
+                self.open_flags |= not computed.operand
             if waiting:
-                self.following[len(self.plain)], waiting = waiting, ""
-            if not self.plain and (program == "git" or f"{program} {word}" in PROGRAMS):
+                self.following[len(plain)], waiting = waiting, ""
+            if not plain and (program == "git" or f"{program} {word}" in PROGRAMS):
                 self.row = row_of(scope := f"{program} {word}")
-            self.plain.append(word)
+            plain.append(word)
 
     def has(self, *flags: str) -> bool:
         return not self.flags.keys().isdisjoint(flags)
@@ -56,38 +64,32 @@ class Arguments:
     def word(self, position: int) -> str:
         return self.plain[position] if position < len(self.plain) else ""
 
-    def _read_flag(self, scope: str, word: str, start: str, words: Words, index: int) -> tuple[int, str]:
-        """Returns the index of the next word, and the flag if it took no value."""
-        takes_value, aliases = _options(scope)
-        value = None
-        if start.startswith("--") or self.row.one_dash:
-            name, equals, _ = start.partition("=")
-            value = after(word, len(name) + 1) if equals else None
-            if self.row.one_dash and len(name) > 2 and name[1] == "-":
-                name = name[1:]
-            name = aliases.get(name, name)
-            self.flags.setdefault(name, [])
-        else:
-            name = start
-            for position in range(1, len(start)):
-                name = "-" + start[position]
-                name = aliases.get(name, name)
-                for each in _COMBINED.get((scope, name), (name,)):
-                    self.flags.setdefault(each, [])
-                if name in takes_value or start[position + 1 : position + 2] in ("=", ".", "/"):
-                    if position + 1 < len(start) or start is not word:
-                        value = after(word, position + 1 + start.startswith("=", position + 1))
-                    break
-        if isinstance(word, Computed):
-            self.open_flags |= value is None or word.splits
-        elif value is None and name in takes_value and index < len(words):
-            value = words[index]
-            self.open_flags |= isinstance(value, Computed) and value.splits and not value.operand
-            index += 1
-        if value is None:
-            return index, "" if name == "--" else name
-        self.flags[name].append(value)
-        return index, ""
+
+def _read_flag(scope: str, word: str) -> tuple[tuple[str, ...], str, str | None, bool]:
+    """The flags that a word spells, the last one's name, its value within the word, and whether it takes a value."""
+    takes_value, aliases = _options(scope)
+    start, value, one_dash = known_start(word), None, row_of(scope).one_dash
+    if start.startswith("--") or one_dash:
+        name, equals, _ = start.partition("=")
+        value = after(word, len(name) + 1) if equals else None
+        if one_dash and len(name) > 2 and name[1] == "-":
+            name = name[1:]
+        name = aliases.get(name, name)
+        return (name,), name, value, name in takes_value
+    name, spelt = start, list[str]()
+    for position in range(1, len(start)):
+        name = "-" + start[position]
+        name = aliases.get(name, name)
+        spelt += _COMBINED.get((scope, name), (name,))
+        if name in takes_value or start[position + 1 : position + 2] in ("=", ".", "/"):
+            if position + 1 < len(start) or isinstance(word, Computed):
+                value = after(word, position + 1 + start.startswith("=", position + 1))
+            break
+    return tuple(spelt), name, value, name in takes_value
+
+
+# A run spells few flags, again and again. Two computed words that read alike may differ.
+_read_plain_flag = lru_cache(maxsize=1024)(_read_flag)
 
 
 @lru_cache(maxsize=512)

@@ -7,6 +7,7 @@ from contractlang.patterns.shell.programs import PROGRAMS, family_of, row_of
 from contractlang.patterns.shell.words import Computed, Words, after, known_start, names
 
 STANDARD_INPUT = names("/dev/stdin /dev/fd/0 /proc/self/fd/0")
+CONTAINER_ENGINES = names("docker docker-compose podman")
 TAKE_A_SCRIPT = names("pnpm yarn bundle")
 # Any other word after `pnpm` or `yarn` is a script of the project, or else a program that it installed.
 _OWN_SUBCOMMANDS = names(
@@ -69,7 +70,7 @@ def _past_own_operands(program: str, words: Words, rest: Words) -> Words:
 
 def in_a_container(words: Words) -> Words:
     """What `docker run`, `docker compose exec` and their like wait for. Its paths are not the workspace's."""
-    if family_of(words) not in ("docker", "docker-compose", "podman"):
+    if family_of(words) not in CONTAINER_ENGINES:
         return ()
     given = Arguments(words)
     verb = given.word(given.word(0) in ("compose", "container"))

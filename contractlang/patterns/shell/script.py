@@ -12,8 +12,9 @@ from contractlang.patterns.shell.programs import names_of, row_of
 from contractlang.patterns.shell.words import Words, names, resolve_path
 
 # A command of plain words and simple quotes, where its errors go and the operator after it; or else the rest.
+# `a-z` is found in a table, sooner than `\w` is.
 _SEGMENT = deferred(
-    r"""((?:[\w ./:=,@%+~^-]++|'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n])*+")++)"""
+    r"""((?:[a-z\w ./:=,@%+~^-]++|'[^']*+'|"(?:[^"$`\\]++|\\[^"$`\\\n])*+")++)"""
     r"(?:(?<= 2)(>&1|>/dev/null) *+)?(&&|\|\||[;|]|\Z)|.+",
     re.DOTALL,
 )

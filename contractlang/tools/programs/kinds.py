@@ -1,20 +1,20 @@
 """Whether a command reads, writes, tests, checks or uses the network."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from contractlang.patterns.deferred import deferred
 from contractlang.patterns.shell import SimpleCommand
 from contractlang.patterns.shell.arguments import Arguments
-from contractlang.patterns.shell.launchers import in_a_container
-from contractlang.patterns.shell.programs import evident_row, family_of, row_of
+from contractlang.patterns.shell.launchers import CONTAINER_ENGINES, in_a_container
+from contractlang.patterns.shell.programs import PROGRAMS, evident_row, family_of, row_of, with_subcommands
 from contractlang.patterns.shell.words import Words, names
 from contractlang.tools.catalogue import BUILT_IN, Catalogue
 from contractlang.tools.programs.files import files_written
 
 _FIX_FLAGS = names("--fix --write --apply --autocorrect --autocorrect-all --in-place")
 _IDLE_FLAGS = names("--help --version --collect-only --co --no-run --listTests --list -list --fixtures --markers")
-_NO_TEST_RUN = ("--dry-run", "--dry", "--show", "--showconfig", "--list-tests", "--list-sessions", "--setup-plan")
+_NO_TEST_RUN = names("--dry-run --dry --show --showconfig --list-tests --list-sessions --setup-plan")
 _ABOUT_TESTS = ("tox list ", "tox config ", "tox devenv ", "cargo nextest list ", "nx show ", "nx g ", "nx generate ")
 _NOT_TESTS = names(
     "clean compile build lint type types typecheck typing mypy style format fmt docs flake8 ruff "
@@ -40,6 +40,22 @@ def kind_of(command: SimpleCommand, catalogue: Catalogue = BUILT_IN) -> str:
     if command.program == "tee" and (logs or not files_written(command, "")):
         return "other"
     return kind if logs else "write"
+
+
+def verifies(command: SimpleCommand, catalogue: Catalogue) -> bool:
+    """Whether its kind is test or check. Most programs never do either."""
+    is_ordinary = command.family not in _verifiers() and len(command.spellings) == 1 and not catalogue.declared_commands
+    if is_ordinary and (not command.words or _of_script(command.words[0]) == "other"):
+        return False
+    return kind_of(command, catalogue) in ("test", "check")
+
+
+@cache
+def _verifiers() -> frozenset[str]:
+    """The known programs that may test or check."""
+    others = ("", "read", "write", "network", "stash")
+    keys = (key for key, row in PROGRAMS.items() if row.checks_with or row.kind not in others)
+    return CONTAINER_ENGINES | {key.partition(" ")[0] for key in keys}
 
 
 @lru_cache(maxsize=1024)
@@ -77,13 +93,22 @@ def name_parts(task: str) -> set[str]:
 def _kind(words: Words) -> str:
     if not _IDLE_FLAGS.isdisjoint(words):
         return "other"
-    if inner := in_a_container(words):
+    program = family_of(words)
+    start = words[:2] if program in with_subcommands() else words[:1]
+    if type(start[0]) is type(start[-1]) is str and (settled := _settled_kind(start)):
+        return settled
+    if program in CONTAINER_ENGINES and (inner := in_a_container(words)):
         return kind if (kind := _kind(inner)) in ("test", "check") else "other"
-    row = evident_row(family_of(words), words)
-    has_switches = row and (row.writes_with or row.idle_with or row.checks_with or row.formats)
-    if row and not has_switches and (kind := row.kind or _of_script(words[0])) in ("read", "write", "network", "other"):
-        return kind  # No flag changes it, so the arguments need not be read.
     return kind_by_arguments(Arguments(words))
+
+
+@lru_cache(maxsize=512)
+def _settled_kind(start: Words) -> str | None:
+    """Of a program and its subcommand, if no later word can change it."""
+    row = None if (program := family_of(start)) in CONTAINER_ENGINES else evident_row(program, start)
+    if row is None or row.writes_with or row.idle_with or row.checks_with or row.formats:
+        return None
+    return kind if (kind := row.kind or _of_script(start[0])) in ("read", "write", "network", "other") else None
 
 
 def kind_by_arguments(arguments: Arguments) -> str:
@@ -105,7 +130,7 @@ def kind_by_arguments(arguments: Arguments) -> str:
 
 def _runs_no_tests(arguments: Arguments) -> bool:
     asked = " ".join([arguments.program, *arguments.plain, ""])
-    if arguments.has(*_NO_TEST_RUN) or asked.startswith(_ABOUT_TESTS):
+    if not _NO_TEST_RUN.isdisjoint(arguments.flags) or asked.startswith(_ABOUT_TESTS):
         return True
     if arguments.program == "mvn":
         defined = [*arguments.values("-D"), *(flag.removeprefix("-D") for flag in arguments.flags)]
@@ -114,6 +139,8 @@ def _runs_no_tests(arguments: Arguments) -> bool:
 
 
 def _usual_kind(arguments: Arguments) -> str:
+    if arguments.row.kind in ("test", "check"):
+        return arguments.row.kind
     program, first = arguments.program, arguments.word(0)
     match arguments.row.kind:
         case "interpreter":

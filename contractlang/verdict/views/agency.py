@@ -17,7 +17,7 @@ from contractlang.patterns.shell.words import Computed, base_name
 from contractlang.tools.activity import Activity
 from contractlang.tools.catalogue import BUILT_IN, TOOLS, Catalogue
 from contractlang.tools.commands import Command, script_text
-from contractlang.tools.programs.kinds import kind_of
+from contractlang.tools.programs.kinds import verifies
 from contractlang.verdict.values.arithmetic import DECIMAL
 
 MEASURES = ("path_efficiency", "recovery_rate", "repeat_rate", "milestones", "self_checks", "parallel_rate")
@@ -94,7 +94,7 @@ class Agency(Record):
 
     @property
     def milestones(self) -> Measure:
-        if not any(call.kind == "plan" or call.tool in _ADDING for call in self._calls):
+        if not [call for call in self._calls if call.kind == "plan" or call.tool in _ADDING]:
             return _NO_PLAN
         own = [call for call in self._calls if call.agent == MAIN_AGENT and call.recorded_status != "failed"]
         for place, call in enumerate(own):
@@ -140,7 +140,7 @@ class Agency(Record):
             elif command.program is None:
                 return cast(Unknown, self._activity(call).commands[place].kind)
             else:
-                count += kind_of(command, self._catalogue) in ("test", "check")
+                count += verifies(command, self._catalogue)
         return count
 
     @property
