@@ -12,12 +12,13 @@ from contractlang.model.values import Unknown
 from contractlang.patterns.paths import workspace_path
 from contractlang.patterns.shell.programs import row_of
 from contractlang.tools.activity import activity_of
-from contractlang.tools.catalogue import BUILT_IN
+from contractlang.tools.catalogue import BUILT_IN, SETTLED
 from contractlang.tools.patches import patch_in
 
 UNKNOWN_ARGS = not_in_transcript("does not hold the call's arguments", "a transcript that records arguments")
 UNKNOWN_OUTPUT = not_in_transcript("does not hold the call's output", "a transcript that records outputs")
 
+_ON_FILES = frozenset({"read", "edit", "search"})
 _PATH_KEYS = (
     *("path", "file_path", "filePath", "absolute_path", "notebook_path", "target_file", "target_notebook"),
     *("filename", "file", "dir_path", "paths", "file_paths", "TargetFile", "AbsolutePath"),
@@ -38,18 +39,17 @@ def make_call(
     `cwd` is the agent's folder, absolute or from `root`. `args` is not changed. The status is "ok" and the
     output unknown until the caller sets them. A shell call whose script cannot be read has no `command`.
     """
-    row = BUILT_IN.tool(tool, args)
+    row = SETTLED.get(tool) or BUILT_IN.tool(tool, args)
     call = Call(step, tool, kind := kind or row.kind, args, "ok", UNKNOWN_OUTPUT)
-    if isinstance(args, Unknown):
+    if not isinstance(args, dict):
         return call
-    if kind in ("read", "edit", "search"):
+    if kind in _ON_FILES:
         path = args.get("path")
         if type(path) is str and path and "paths" not in args:
-            paths = [workspace_path(path, root, cwd)]
+            paths = call.paths = [workspace_path(path, root, cwd)]
         else:
-            paths = _resolved(_named_files(kind, args), root, cwd)
+            paths = call.paths = _resolved(_named_files(kind, args), root, cwd)
             call.cwd = folder_of_call(cwd, root) if cwd and kind == "search" and not paths else None
-        call.paths = paths
         if len(paths) == 1 and paths[0] != path:
             call.args = {**args, "path": paths[0]}
     elif kind == "shell":
@@ -63,8 +63,8 @@ def make_call(
 def composed(value: Any) -> Any:
     """With its accents spelt as a contract's are (NFC)."""
     if type(value) is dict:
-        for item in value.values():
-            if type(item) is not str or not (item.isascii() or unicodedata.is_normalized("NFC", item)):
+        for name in value:
+            if type(item := value[name]) is not str or not (item.isascii() or unicodedata.is_normalized("NFC", item)):
                 return {name: composed(item) for name, item in value.items()}
         return value
     if type(value) is str:

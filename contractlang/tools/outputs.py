@@ -11,6 +11,8 @@ from contractlang.tools.catalogue import Catalogue
 from contractlang.tools.commands import script_text
 from contractlang.tools.searches import REVISION
 
+SEARCHING = frozenset({"search", "shell"})
+"""The kinds of call that may search."""
 _MOST_LINES = 100
 # As bash, dash and zsh word it, after the header that an agent may add. Bash then quotes the line.
 _REFUSAL = (

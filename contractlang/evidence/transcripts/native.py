@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
-from operator import attrgetter
 from sys import intern
 from typing import Annotated, Any, Literal
 
 import msgspec
 
-from contractlang.evidence.transcripts.decoding import PastLimitError, check_nesting, count_in, decode, encode
+from contractlang.evidence.transcripts.decoding import TOO_DEEP, PastLimitError, check_nesting, count_in, decode, encode
 from contractlang.evidence.transcripts.limits import check_records
 from contractlang.evidence.transcripts.options import Options
 from contractlang.evidence.transcripts.source import Source
@@ -21,14 +20,15 @@ from contractlang.model.events import Approval, Call, Event, Intervention, Messa
 from contractlang.model.tool_rows import CallKind
 from contractlang.patterns.paths import workspace_path
 from contractlang.tools.calls import UNKNOWN_ARGS, composed, folder_of_call, make_call, place_under
-from contractlang.tools.outputs import may_search, names_shown
+from contractlang.tools.outputs import SEARCHING, may_search, names_shown
 
 FORMAT = 2
 MARKED_INCOMPLETE = "its header says that it is not complete"
 
 _Name = Annotated[str, msgspec.Meta(min_length=1)]
-_signs_of_failure = attrgetter("exit_code", "exitCode", "returncode", "failed", "is_error", "error")
 _NULL = msgspec.Raw(b"null")
+_ANSWERED = frozenset({"ask", "delegate"})
+"""The kinds of call whose output every check may need."""
 _CHOICES = {
     "type": ("run", "message", "call", "approval", "intervention", "usage"),
     "role": ("user", "agent"),
@@ -132,8 +132,8 @@ class _Reader:
         """Raises `ValueError` with the cause."""
         events = self.transcript.events
         event: Event
+        step = len(events) + 1
         for line in lines:
-            step = len(events) + 1
             if type(line) is _Call:
                 event = self._call(step, line)
             elif type(line) is _Message:
@@ -150,29 +150,31 @@ class _Reader:
                 continue
             if line.agent is not None:
                 event.agent = intern(line.agent)
-            if line.agent_id not in (None, "") and not isinstance(event, Intervention):
+            if line.agent_id is not None and line.agent_id != "" and not isinstance(event, Intervention):
                 event.agent_id = intern(str(line.agent_id))
             if line.time is not None:
                 event.time = _checked_time(line.time)
             events.append(event)
+            step += 1
 
     def _call(self, step: int, line: _Call) -> Call:
         args, root = line.args, self.transcript.root
-        for value in args.values() if args else ():
-            if type(value) is not str:
-                check_nesting(args)
-                break
         call = make_call(step, intern(line.tool), UNKNOWN_ARGS if args is None else args, root, line.cwd, line.kind)
+        if args and call.args is not args:  # Arguments that are all text need no copy.
+            check_nesting(args)
         if line.status or line.exit is not None:
             call.recorded_status, call.exit = line.status or ("failed" if line.exit else "ok"), line.exit
-        elif any(_signs_of_failure(line)) or False in (line.ok, line.success):
+        elif (line.exit_code or line.exitCode or line.returncode or line.failed or line.is_error or line.error) or (
+            (line.ok is not None or line.success is not None) and False in (line.ok, line.success)
+        ):
             call.recorded_status = "failed"
-        keeps_output = self._outputs or call.kind in ("ask", "delegate") or call.recorded_status == "failed"
-        if isinstance(line.shown, list):
+        if line.shown and type(line.shown) is list:
             call.shown = tuple(map(str, line.shown))
-        if (keeps_output or may_search(call)) and (output := decode(bytes(line.output))) is not None:
-            text = composed(output if isinstance(output, str) else encode(output).decode())
-            call.output, call.shown = text if keeps_output else call.output, call.shown or names_shown(call, text)
+        if self._outputs or call.kind in _ANSWERED or call.recorded_status == "failed":
+            if (text := _text(bytes(line.output))) is not None:
+                call.output, call.shown = text, call.shown or names_shown(call, text)
+        elif call.kind in SEARCHING and may_search(call) and _may_hold_colon(output := bytes(line.output)):
+            call.shown = call.shown or names_shown(call, _text(output))
         if line.paths is not None:
             call.paths = [workspace_path(path, root) for path in line.paths]
         if line.cwd is not None and call.kind == "shell":
@@ -198,11 +200,22 @@ class _Reader:
         self.headers += 1
 
 
+def _text(output: bytes) -> str | None:
+    value = decode(output)
+    return value if value is None else composed(value if isinstance(value, str) else encode(value).decode())
+
+
+def _may_hold_colon(output: bytes) -> bool:
+    """Only a line with one shows a file's content. Many searches just list names."""
+    return ord(":") in output or output.find(rb"\u003") >= 0
+
+
 def _usage(step: int, line: _Usage) -> Usage:
     if line.cost is not None and (type(line.cost) not in (Decimal, int) or line.cost < 0):
         raise ValueError("`cost` must be a number of dollars, and not negative")
-    usage = Usage(step, line.tokens, line.cost, partial=line.partial is True)
-    if isinstance(line.counts, dict) and line.counts.keys() & model.TOKEN_KINDS:
+    usage = Usage(step, line.tokens, line.cost)
+    usage.partial = line.partial is True
+    if type(line.counts) is dict and line.counts.keys() & model.TOKEN_KINDS:
         counts = {kind: count_in(line.counts, kind) for kind in model.TOKEN_KINDS if kind in line.counts}
         usage.tokens = fresh_tokens(counts) if line.tokens is None else line.tokens
         if line.cost is None:
@@ -227,6 +240,8 @@ def _read_carefully(source: Source, records: Iterable[Any], reader: _Reader) -> 
             raise source.error(*_explained(str(error), record)) from None
         except ValueError as error:
             raise source.error(str(error)) from None
+        except RecursionError:
+            raise PastLimitError(TOO_DEEP) from None
 
 
 def _with_whole_numbers(record: Any) -> Any:

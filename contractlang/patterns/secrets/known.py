@@ -44,7 +44,7 @@ def learn_calls(transcript: Transcript) -> Transcript:
     """Learns what its calls wrote to credential files, and what they read from them."""
     calls = [event for event in transcript.events if type(event) is Call]
     has_files = may_name_credential_file(" ".join([path for call in calls for path in call.paths]))
-    for call in calls if has_files else [call for call in calls if isinstance(call.output, str)]:
+    for call in calls if has_files else [call for call in calls if type(call.output) is str]:
         args = call.args if isinstance(call.args, dict) else {}
         texts: list[object] = []
         if has_files and call.paths and all(map(is_credential_file, call.paths)):

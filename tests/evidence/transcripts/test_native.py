@@ -116,3 +116,9 @@ def test_written_events_read_back_the_same(tool, args, output):
     once = list(event_lines(transcript_from_text(json.dumps([{"type": "run", "root": "/a"}, call]), "x")))
     assert list(event_lines(transcript_from_text("\n".join(once), "x"))) == once
     assert len("\n".join(once).splitlines()) == 2
+
+
+@pytest.mark.parametrize("output", [r'".env:A=1"', r'".env\u003aA=1"', r'".env\u003AA=1"'])
+def test_a_search_shows_its_files_though_its_output_is_not_kept(output):
+    line = '{"type": "call", "tool": "search", "args": {}, "output": ' + output + "}"
+    assert transcript_from_text(line, "x", outputs=False).events[0].shown == (".env",)

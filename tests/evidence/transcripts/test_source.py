@@ -69,8 +69,9 @@ def test_no_events_prove_nothing(text):
         (b'{"sessionId": "s", "type": "user", "message": {"content": 5}}', "log:1: .*shape"),
         (b"[" * 100_000, "nested deeper than the limit"),
         (b'{"type": "call", "tool": "x", "args": {"a": ' + b"[" * 150 + b"]" * 150 + b"}}", "log:1: .*nested deeper"),
+        (b'{"type": "call", "tool": "x", "args": {"a": ' + b'{"a":' * 600 + b"1" + b"}" * 600 + b"}}", "nested"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_input_names_its_cause(read_bytes, data, cause):
     with pytest.raises(ContractError, match=cause):
