@@ -14,4 +14,4 @@ def test_every_rule_over_calls_has_a_monitor_with_advice():
 
 
 def test_an_outcome_is_the_middle_of_a_finding():
-    assert tuple(field.name for field in fields(Finding))[5:-2] == Outcome._fields
+    assert tuple(field.name for field in fields(Finding))[5:-3] == Outcome._fields
