@@ -1,7 +1,7 @@
 """Analysing a file together with the policies that it uses, and the files of its parts."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from contractlang.analysis.declarations import Declarations
 from contractlang.analysis.lints import lint
@@ -19,9 +19,14 @@ from contractlang.syntax.parser import Parsed, parse
 MOST_USE_DEPTH = 32
 
 
-def analyse(path: str, sources: Sources, parser: Callable[[SourceFile], Parsed] = parse) -> Module:
-    """Raises `ContractError` only when the file itself cannot be read; all else is in the diagnostics."""
-    return _Loader(sources, parser).load(path)
+def analyse(
+    path: str, sources: Sources, parser: Callable[[SourceFile], Parsed] = parse, unchanged: Iterable[Module] = ()
+) -> Module:
+    """Raises `ContractError` only when the file itself cannot be read; all else is in the diagnostics.
+
+    `unchanged` are analyses of other files, which are taken as they are where this one names them.
+    """
+    return _Loader(sources, parser, unchanged).load(path)
 
 
 def all_diagnostics(module: Module) -> list[Diagnostic]:
@@ -35,10 +40,10 @@ def _own_errors(module: Module) -> list[Diagnostic]:
 
 
 class _Loader:
-    def __init__(self, sources: Sources, parser: Callable[[SourceFile], Parsed]) -> None:
+    def __init__(self, sources: Sources, parser: Callable[[SourceFile], Parsed], unchanged: Iterable[Module]) -> None:
         self._sources = sources
         self._parse = parser
-        self._loaded: dict[str, Module] = {}
+        self._loaded = {module.file.path: module for module in unchanged}
         self._loading: list[str] = []
 
     def load(self, path: str) -> Module:

@@ -80,10 +80,16 @@ class Workspace:
 
     def module(self, path: str) -> Module:
         """The same object until the file, or one that it reads, changes."""
-        if (known := self._analyses.get(path)) and all(self.state(read) == was for read, was in known[1].items()):
-            return known[0]
-        sources = _WatchedSources(self)
-        module = analyse(path, sources, self._parse)
+        earlier, states = self._analyses.get(path, (None, {}))
+        changed = [read for read, was in states.items() if self.state(read) != was]
+        if earlier and not changed:
+            return earlier
+        sources, unchanged = _WatchedSources(self), []
+        if earlier and changed == [path]:
+            # An error in another file may come from this one, as a circle of `use` does.
+            unchanged = [named for named in earlier.with_policies_and_parts()[1:] if not named.has_errors]
+            sources.states.update(states)
+        module = analyse(path, sources, self._parse, unchanged)
         warn_of_near_folders(module)
         self._analyses[path] = module, sources.states
         return module

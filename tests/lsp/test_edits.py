@@ -14,6 +14,23 @@ from tests.lsp.editing import opened
 from tests.syntax.contract_texts import EVERY_FORM
 
 
+def test_an_edit_analyses_again_only_the_policies_that_it_may_bear_on(tmp_path):
+    workspace, job, team = Workspace(), str(tmp_path / "job.contract"), str(tmp_path / "team.contract")
+
+    def after(path, text):
+        workspace.edit(path, text)
+        module = workspace.module(job)
+        return module.with_policies()[1:], [found.code for found in module.diagnostics]
+
+    uses = 'policy job\nuse "./team.contract"\n'
+    workspace.edit(team, "policy team\nlet limit = 1")
+    policies, _ = after(job, uses)
+    assert after(job, uses + "let x = limit") == (policies, [])
+    assert after(team, "policy team\nlet other = 1")[1] == ["unknown-name"]
+    assert "bad-use" in after(team, 'policy team\nuse "./job.contract"')[1]
+    assert after(job, "policy job\n") == ([], [])
+
+
 def renamed(folder, text, name):
     workspace = Workspace()
     module, offset = opened(folder, text, workspace)
