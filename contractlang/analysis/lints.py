@@ -17,7 +17,11 @@ from contractlang.syntax.scanner import one_line
 Grant = tuple[str, str]
 """What a rule is about: a kind such as "command" or "edit", and one pattern."""
 
-_PLACEHOLDERS = ("Say here, in a sentence, what should be different afterwards.", "Ask your question here.")
+_PLACEHOLDERS = (
+    "Say here, in a sentence, what should be different afterwards.",
+    "Ask your question here.",
+    "Say what the job is.",
+)
 
 
 def lint(module: Module) -> None:

@@ -223,7 +223,7 @@ def test_a_contract_can_be_made_of_snippets_alone(tmp_path):
     (tmp_path / "review.contract").write_text("policy review\n")
     items = [form.example for name, form in vocabulary.ITEMS.items() if name != "unit"]
     module, _ = opened(tmp_path, "\n".join([vocabulary.HEADERS["contract"].example, *items]))
-    assert module.diagnostics == []
+    assert [found.code for found in module.diagnostics] == ["placeholder"]
 
 
 def test_every_keyword_and_value_has_a_doc():
