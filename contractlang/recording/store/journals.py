@@ -1,8 +1,8 @@
 """What the guard saw of a job. Hooks run side by side and may be killed, so it is a SQLite database."""
 
+import _sqlite3 as sqlite3  # `sqlite3` adds only adapters for dates, which are slow to import.
 import json
 import os
-import sqlite3
 from _thread import allocate_lock  # `threading` is slow to import.
 from collections.abc import Iterable, Iterator, MutableMapping
 from contextlib import contextmanager
@@ -34,6 +34,8 @@ _TABLES = (
 _OPEN_AFTER = "indexed by open_numbers where open is not null and number > ?"
 _EVENTS: dict[str, Any] = {kind.__name__: kind for kind in (Call, Message, Approval, Usage)}
 _Value = TypeVar("_Value")
+_encode = json.JSONEncoder(default=float).encode
+_decode = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal).decode
 
 
 class Entry:
@@ -92,6 +94,7 @@ class Journal:
             )
             # A killed process still damages nothing. Only a power cut could, and waiting for the disk is slow.
             self._database.execute("pragma synchronous = off")
+            self._database.execute("pragma journal_mode = truncate")  # Or each commit makes and removes a file.
         with self.locked():
             format = self._database.execute("pragma user_version").fetchone()[0]
             if format > JOURNAL_FORMAT:
@@ -253,11 +256,11 @@ def _key(name: str) -> str:
 def _encoded(entry: Entry, event: Event) -> str:
     known = {name: value for name, value in event.fields().items() if not isinstance(value, Unknown)}
     rest = [entry.session, entry.asked, entry.granted, entry.granted_at]
-    return json.dumps([type(event).__name__, known, *rest], default=float)
+    return _encode([type(event).__name__, known, *rest])
 
 
 def _decoded(number: int, text: str, stand_ins: StandIns | None) -> Entry:
-    kind, known, session, asked, granted, granted_at = json.loads(text, parse_float=Decimal, parse_constant=Decimal)
+    kind, known, session, asked, granted, granted_at = _decode(text)
     if stand_ins and STAND_IN_MARK in text:
         known = masked(known, stand_ins.restored_text)
     unknown = {"args": UNKNOWN_ARGS, "output": UNKNOWN_OUTPUT} if kind == "Call" else {}
