@@ -1,13 +1,10 @@
 """Whether an agent has done more than look."""
 
-from datetime import datetime
-
-from contractlang.guard.context import Context
+from contractlang.guard.context import ONLY_LOOKING, Context
 from contractlang.model.events import Call
+from contractlang.model.system.times import datetime
 from contractlang.tools.activity import activity_of
 from contractlang.tools.catalogue import catalogue_of
-
-ONLY_LOOKING = ("read", "search", "plan", "ask")
 
 
 def has_acted(context: Context, since: str | None = None) -> bool:

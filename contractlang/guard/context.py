@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from contractlang.model.protocols import Evidence
     from contractlang.model.records import GitState
 
+ONLY_LOOKING = ("read", "search", "plan", "ask")
+
 
 class Context(NamedTuple):
     """Without a `job`, a file counts as having been there at the start if it was when a call first named it."""

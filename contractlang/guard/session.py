@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 
-from contractlang.guard.acts import ONLY_LOOKING
-from contractlang.guard.context import Context
+from contractlang.guard.context import ONLY_LOOKING, Context
 from contractlang.guard.objections import Objection, Ruling, question, refusal
 from contractlang.guard.rules import Rules
 from contractlang.model.checks import Amendment, declarations_of
 from contractlang.model.errors import ContractError
 from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Message, Usage
+from contractlang.model.system.times import UTC, datetime, timedelta
 from contractlang.recording.store.journals import Entry
 from contractlang.tools.calls import UNKNOWN_ARGS, UNKNOWN_OUTPUT
 from contractlang.tools.outputs import is_refusal

@@ -1,11 +1,11 @@
 """Agents' logs as events. The guard imports this package after every call, so readers load on demand."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from contractlang.evidence.transcripts.options import LoggedRun, Options
 from contractlang.model.events import Transcript
+from contractlang.model.system.times import datetime
 from contractlang.tools.calls import make_call
 
 if TYPE_CHECKING:

@@ -2,12 +2,12 @@
 
 import json
 import re
-from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache
 from typing import Any
 
 from contractlang.evidence.transcripts import limits
+from contractlang.model.system.times import UTC, datetime
 from contractlang.patterns.deferred import deferred
 
 # Every escape is matched, so that an escaped backslash before a `u` is left alone.

@@ -1,10 +1,10 @@
 """What a caller may ask of any reader."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
 from typing import Any
 
 from contractlang.model.events import Event, Transcript
+from contractlang.model.system.times import UTC, datetime
 from contractlang.model.tuples import NamedTuple
 
 

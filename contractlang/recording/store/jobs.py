@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -15,6 +14,7 @@ from contractlang.model.digests import short_digest
 from contractlang.model.errors import ContractError, DamagedRecordError
 from contractlang.model.system.atomic import write_atomically
 from contractlang.model.system.folders import state_folder
+from contractlang.model.system.times import datetime
 from contractlang.model.tuples import NamedTuple
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ import os
 import stat
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import datetime
 
 from contractlang.model.digests import short_digest
 from contractlang.model.observations import HANDOFF_FILES
 from contractlang.model.system.atomic import write_atomically
+from contractlang.model.system.times import datetime
 from contractlang.recording.store.jobs import Job
 
 LOOK_FILE = "last-look"

@@ -7,11 +7,9 @@ from itertools import takewhile
 
 from contractlang.patterns.shell import ShellGlob, SimpleCommand
 from contractlang.patterns.shell.arguments import Arguments
-from contractlang.patterns.shell.printing import FIND_RUNNERS, found_by
 from contractlang.patterns.shell.programs import family_of
 from contractlang.patterns.shell.words import Computed, Words, resolve_path
 from contractlang.tools.programs.files import edits_in_place, tar_arguments
-from contractlang.tools.programs.kinds import IDLE_STASHES
 
 _Reached = list[tuple[str, str]]
 _WRITING_SQL = r"(?im)(?:^|;)\s*(?:insert|update|delete|replace|create|alter|drop|\.import|\.restore)\s"
@@ -42,7 +40,15 @@ def _below(folder: str, end: str = "") -> str:
     return folder if isinstance(folder, Computed) else ShellGlob(posixpath.join(folder, "**", end).rstrip("/"))
 
 
+def _of_stash(given: Arguments) -> _Reached:
+    from contractlang.tools.programs.kinds import IDLE_STASHES
+
+    return [] if given.word(1) in IDLE_STASHES else [(_below("."), "edit")]
+
+
 def _of_find(given: Arguments) -> _Reached:
+    from contractlang.patterns.shell.printing import FIND_RUNNERS, found_by
+
     words = given.words
     runs = [Arguments(words[at + 1 :]) for at, word in enumerate(words[:-1]) if word in FIND_RUNNERS]
     runs = [each for each in runs if any("{}" in word for word in each.words)]
@@ -103,7 +109,7 @@ _FINDERS: dict[str, Callable[[Arguments], _Reached]] = {
     "formatter": _of_formatter,
     "sql": _of_sql,
     "pull": lambda given: [(_below("."), "edit")],
-    "stash": lambda given: [(_below("."), "edit")] * (given.word(1) not in IDLE_STASHES),
+    "stash": _of_stash,
     "folder": lambda given: [(_below("."), "write")],
     "work tree": lambda given: [(_below("."), "edit")] if not given.row.writes_with or _must_write(given) else [],
     "first": lambda given: [(word, "edit") for word in given.plain[:1]],

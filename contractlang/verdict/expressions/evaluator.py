@@ -11,7 +11,6 @@ from contractlang.model.checks import Node, Program
 from contractlang.model.tool_rows import Declaration
 from contractlang.model.values import Truth, Unknown
 from contractlang.verdict.expressions.closures import AFTER, Closure, Env, Mode, once
-from contractlang.verdict.expressions.nodes import free_variables, has_outer_every
 from contractlang.verdict.values.conversions import to_truth
 from contractlang.verdict.views.run_view import RunView
 
@@ -83,6 +82,8 @@ class Evaluator:
         return found
 
     def closure(self, node: Node, mode: Mode = AFTER) -> Closure:
+        from contractlang.verdict.expressions.nodes import free_variables, has_outer_every
+
         if mode.needs_a_match and not has_outer_every(self.program, node):
             mode = mode.within_a_loop()  # The same value either way, so share it.
         if (known := self._closures.get((id(node), mode))) is None:

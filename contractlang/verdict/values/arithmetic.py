@@ -1,10 +1,10 @@
 """`+ - * /`, in decimal."""
 
 from collections.abc import Callable
-from datetime import datetime, timedelta
 from decimal import Context, Decimal
 from typing import Any
 
+from contractlang.model.system.times import datetime, timedelta
 from contractlang.model.values import PartialList, Unknown
 from contractlang.verdict.values.conversions import Number, read_number, to_date, to_number, to_text
 

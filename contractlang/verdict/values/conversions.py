@@ -1,11 +1,11 @@
 """Reading a value as a number, a truth, a date or a text. What does not read so is unknown."""
 
 from collections.abc import Callable
-from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 from contractlang.model.quantities import parse_duration
+from contractlang.model.system.times import datetime
 from contractlang.model.unclear import Undecoded, has_undecoded
 from contractlang.model.values import Truth, Unknown, number_text
 from contractlang.patterns.deferred import deferred

@@ -1,9 +1,9 @@
 """Dates as people write them. One that could be read two ways is unknown."""
 
 import re
-from datetime import UTC, datetime
 from functools import lru_cache, partial
 
+from contractlang.model.system.times import UTC, datetime
 from contractlang.model.values import Unknown
 
 _MONTHS = (

@@ -2,12 +2,12 @@
 
 import json
 import re
-from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 from contractlang.model.observations import Subject, Witness
 from contractlang.model.quantities import quantity_text
+from contractlang.model.system.times import datetime
 from contractlang.model.unclear import with_escapes
 from contractlang.model.values import Record, Row, Table, Unknown, key_text
 from contractlang.patterns.clipping import clip
