@@ -161,9 +161,20 @@ class _Recovery:
 
     def _other_home(self, name: str, entry: Chunk) -> str | None:
         """`interventions` is left out, since it takes any word after `deny`."""
+        if entry[0].text in ENTRY_WORDS["accept"] and entry[0].text in ENTRY_WORDS.get(name, ()):
+            return None  # A clause is written the same in every section that takes one.
         homes = (home for home, words in ENTRY_WORDS.items() if entry[0].text in words or not words)
-        attempts = ((home, self._attempt_within(home, entry)) for home in homes if home not in (name, "interventions"))
-        return next((home for home, (section, faults) in attempts if section and not faults), None)
+        return next((home for home in homes if home not in (name, "interventions") and self._fits(home, entry)), None)
+
+    def _fits(self, section: str, entry: Chunk) -> bool:
+        """No fault is explained, since that costs far more than to find one."""
+        span, opening, faults = _extent(entry), f"{section} {{ ", list[Diagnostic]()
+        try:
+            parsed = lark_parser().parse(f"{opening}{self._file.excerpt(span)}\n}}", "item")
+            Builder(self._file, faults, span.start - len(opening)).build(parsed)
+        except (UnexpectedInput, TooDeepError):
+            return False
+        return not faults
 
     def _with_form(self, diagnostics: list[Diagnostic], section: str | None, chunk: Chunk) -> list[Diagnostic]:
         """A list of expected tokens does not say how the whole is written."""
