@@ -52,6 +52,12 @@ def _comparison(module: Module, expr: tree.Binary) -> tuple[str, str] | None:
     is_membership = expr.operator == "in" and isinstance(expr.right, tree.ListOf | tree.Literal)
     if (is_equality or is_membership) and owner in (CHANGE, FILE) and field == "path" and "*" in "".join(texts):
         return f"`{expr.operator}` takes this glob as a plain name", f"{left} {no}like {right}"
+    rows = module.types[expr.right]
+    is_a_cell = owner is not None and owner.table is not None and not owner.is_database
+    if expr.operator == "in" and is_a_cell and rows.is_list and rows.item_type.table:
+        column = field if field in rows.item_type.fields else next(iter(rows.item_type.fields), field)
+        search = f"{left} {no}in [each.{column} for each in {right}]"
+        return "`in` compares whole rows, so it never finds one by a cell", search
     if not is_equality or not isinstance(expr.left, tree.Member):
         return None
     item = module.file.excerpt(expr.left.owner.span)

@@ -133,6 +133,9 @@ class _RuleChecker:
             if isinstance(pattern, tree.Target):
                 self._target(pattern, "update")
                 continue
+            is_row_rule = isinstance(pattern, tree.Apply) and pattern.function.text not in builtins.FUNCTIONS
+            if is_row_rule and teach(module, "type-mismatch", pattern.span, ROW_RULES):
+                continue
             found = self._expressions.infer(pattern, {})
             if takes_tables and table_named(module, pattern):
                 continue
@@ -148,7 +151,8 @@ class _RuleChecker:
         message = f"`{word}` is no kind of tool, and a tool's own name goes in quotes"
         if synonym_of(module, name.span, word, TOOL_KINDS):
             return
-        if meant := nearest(word, [*TOOL_KINDS, *known], cutoff=0.75):
+        # `web_search` is a tool's name, and no slip for `search`.
+        if meant := nearest(word, known if "_" in word else [*TOOL_KINDS, *known], cutoff=0.75):
             module.unknown("unknown-value", name.span, word, message, [meant])
         else:
             advice = f'write `"{word}"`, or choose from ' + ", ".join(f"`{kind}`" for kind in TOOL_KINDS)

@@ -15,7 +15,7 @@ _PATH = "name file filename file_path"
 FIELDS = {
     "tests": _by_word(
         {
-            "{x}.ok": _OK + " all_passed green",
+            "{x}.ok": _OK + " all_passed all_pass green",
             "{x}.cases": "tests results all",
             "{x}.failed": "failures errors failing",
             "{x}.skipped": "skips",
@@ -33,7 +33,7 @@ FIELDS = {
         {
             "{x}.ok": _OK,
             "«not {x}.ok»": "failed",
-            "{x}.exit": "exit_code exitcode code returncode status rc",
+            "{x}.exit": "exit_code exit_status exitcode code returncode status rc",
             "{x}.output": "stdout stderr out text",
         }
     ),
@@ -91,6 +91,8 @@ ADVICE = _by_word(
     {
         RUNNING: "run exec shell sh command succeeds lint build",
         TESTING: "test tests suite pytest tests_pass passes passed",
+        'write `no f in files("src/**"): "word" in f.text`, or `f.text matches /…/`': "grep search",
+        'for characters, write `count(first(files("a.txt")).text)`; for bytes, `data from run "wc -c < a.txt"`': "size",
         ORDERING: "precedes follows preceded_by happened_before",
         'a check does not read the clock: write the date, as in `date(x) < "2026-01-01"`, or declare '
         "`param today: date`": "now today current_date",

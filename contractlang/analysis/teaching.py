@@ -194,6 +194,8 @@ def mend_call(module: Module, call: tree.Apply) -> str | None:
             return f"sum([count(each) for each in {parts[0]}])"
         case "has", [_, tree.Literal(kind="text")]:
             return f"has({parts[0]}[{parts[1]}])"
+        case "has", [tree.Index(owner=owner, key=key)] if module.types[owner].kind == "text":
+            return f"«{module.file.excerpt(key.span)} in {module.file.excerpt(owner.span)}»"
         case "changed", [_, _, *_]:
             return "(" + " or ".join(f"changed({part})" for part in parts) + ")"
     return None
@@ -215,6 +217,8 @@ def mend_operation(module: Module, expr: tree.Binary) -> bool:
     elif expr.operator == "in" and left.kind == "text" and (tally := _tally_of(module, expr.right)):
         test = f'{borrowings.case_test("case", left_text)} and case.status == "{tally[1]}"'
         whole = f"«{'no' if no else 'some'} case in {tally[0]}.cases: {test}»"
+    elif expr.operator == "in" and left.kind == "text" and right.is_list and right.item_type is builtins.FILE:
+        whole = f"«{'no' if no else 'some'} file in {right_text}: {left_text} in file.text»"
     elif expr.operator == "like" and "path" in left.fields:
         whole = f"{left_text}.path {no}like {right_text}"
     if whole:

@@ -164,7 +164,7 @@ _CHECKPOINTS = (
     _in_checkpoints(r"\bapprove~<name:text>", _checkpoint),
     Row(_ORDER, lambda **parts: f"«{_ordered(**parts)}»", needs="AND"),
     _in_checkpoints(
-        r"\b(?:approve|ask|confirm|(?:require~)?(?:approval|confirmation|consent))(?:~(?:the~)?(?:user|human))?"
+        r"\b(?:approve|ask|confirm|(?:require~)?(?:human~|user~)?(?:approval|confirmation|consent))(?:~(?:the~)?(?:user|human))?"
         r"(?=~before\b)(?P<rest>~before~\w+)?",
         "approve consent{rest}",
     ),
@@ -212,12 +212,14 @@ _AUTHORITY = (
 
 _EFFECTS = (
     _in_effects(
-        _RULE + r"(?:insert~into|(?P<gone>(?:delete|remove)~(?:rows~)?from))~<x:name>",
+        _RULE + r"(?:insert~into|(?P<gone>(?:delete|remove)~(?:from|rows~(?:from|in|of))))~<x:name>",
         lambda rule, gone, x: f"{rule} {'remove' if gone else 'insert'} {x}",
     ),
     _in_effects(
         r"\bupdate~<x:name>~(?:set|columns?)~(?P<columns>\w+(?: , \w+)*)(?=~where\b| \}| $)", "update {x}({columns})"
     ),
+    _in_effects(_RULE + r"(?:modify|write|changes)~(?P<columns>\w+\([\w\s,]+\))", "{rule} update {columns}"),
+    _in_effects(r"<start>no~(?:changes?|edits?|writes?)~(?:to|in|under)~<path:text>", "deny change {path}"),
     _in_effects(r"\bupdate~<x:name>\( \* \)", "update {x}"),
     *(
         row
@@ -257,6 +259,7 @@ _EFFECTS = (
 _PERMISSIONS = (
     Row(r"\b(?:only~allow|allow~only)\b", "allow", "an `allow` already forbids the rest"),
     Row(r"\b(?P<rule>allow~\w+)~only~<x:text>", "{rule} {x}", "an `allow` already forbids the rest"),
+    Row(r"(?<=\")~only<end>", "", "an `allow` already forbids the rest", within="authority effects"),
     Row(r"\b(?P<rule>(?:allow|deny)~\w+) :", "{rule}"),
     Row(r"<start>(?P<rule>allow|deny) :(?= \S)", "{rule}"),
     Row(r"<start>(?:forbid|disallow|prohibit|block|ban)(?=\s+[\w\"])", "deny", needs="DENY"),
@@ -307,6 +310,7 @@ _BUDGET = (
         "{limit} {amount}",
         within="budget",
     ),
+    Row(r"\b(?:at~most|max)~<n:number>~(?:tool~)?(?P<limit>calls|tokens)\b", "{limit} {n}", within="budget"),
     Row(r",(?= (?:time|cost|tokens|calls)\b)", "", within="budget"),
     Row(r"\btokens~(?P<n>\d+(?:\.\d+)?) (?:m|million)\b", lambda n: f"tokens {int(Decimal(n) * 1_000_000):_}"),
     Row(r"\b(?P<n>\d+) cents?\b", lambda n: f"${Decimal(n) / 100:.2f}"),
@@ -320,6 +324,7 @@ _BUDGET = (
 
 # These parse as rules on files, so they are tried when the pattern turns out to be a table.
 ROW_RULES = (
+    Row(_RULE + r"(?:change|edit)~(?P<columns>\w+\([\w\s,]+\))", "{rule} update {columns}"),
     Row(_RULE + "create~<table:value>", "{rule} insert {table}"),
     Row(_RULE + "edit~<table:value>", "{rule} update {table}"),
     Row(_RULE + "delete~<table:value>", "{rule} remove {table}"),

@@ -49,7 +49,13 @@ cost < 2  ⇒  usage.cost < $2
 count(commits) == 1 && git.clean  ⇒  count(git.commits) == 1 and not git.dirty
 changed("a") requires changed("b")  ⇒  changed("a") implies changed("b")
 any(l == "" for c in changes for l in c.added)  ⇒  some c in changes: some l in c.added: l == ""
+count(unique(u.a for u in users)) == 1  ⇒  count(unique([u.a for u in users])) == 1
+changed("a") xor changed("b")  ⇒  (changed("a") != changed("b"))
+every u in users: u has "a" and u.a not null  ⇒  every u in users: has(u["a"]) and u.a != null
+"a" not in files("src/**")  ⇒  no file in files("src/**"): "a" in file.text
+no u in old(users): u.id in users  ⇒  no u in old(users): u.id in [each.id for each in users]
 [authority]
+deny tool web_search  ⇒  deny tool "web_search"
 deny "git push"  ⇒  deny command "git push"
 deny network  ⇒  deny host "*"
 deny command "rm"⏎  no network⏎  no subagents  ⇒  deny command "rm"⏎  deny host "*"⏎  deny tool delegate
@@ -58,6 +64,8 @@ allow only command "a" or "b"  ⇒  allow command "a", "b"
 allow tool "refund" once  ⇒  allow tool "refund"  require count(REFUNDS) <= 1
 deny tool "a" unless args.n < 1  ⇒  deny tool "a" where not (call.args.n < 1)
 [effects]
+allow change users(a)  ⇒  allow update users(a)
+no changes to "a"  ⇒  deny change "a"
 deny write  ⇒  deny change "**"
 deny delete from users  ⇒  deny remove users
 deny delete users  ⇒  deny remove users
