@@ -69,7 +69,8 @@ def contract_to_start(
     file: str | None, task: str | None, only: list[str] | None, done: list[str] | None
 ) -> tuple[Program, str]:
     """Also gives the path by which its job is known."""
-    from contractlang.engine.contracts.loading import load_checks
+    from contractlang.engine.contracts.warned import load_with_warnings
+    from contractlang.patterns.secrets import mask_secrets
 
     if task is not None:
         from contractlang.engine.jobs.tasks import Task, task_contract
@@ -81,18 +82,10 @@ def contract_to_start(
         raise ContractError("`--only` and `--done` go with `--task`")
     if file is None:
         raise ContractError("no job is given", help="name a .contract file, or say what to do with `--task TEXT`")
-    program = load_checks(file)
-    _show_lints(program)
-    return program, file
-
-
-def _show_lints(program: Program) -> None:
-    from contractlang.engine.contracts.linting import lint_file
-    from contractlang.engine.contracts.sources import FileSources
-    from contractlang.patterns.secrets import mask_secrets
-
-    for found in lint_file(program.path, FileSources(program.files)):
+    program, warnings = load_with_warnings(file)
+    for found in warnings:
         tell(mask_secrets(f"warning: {found}" + (f"\n  help: {found.help}" if found.help else "")))
+    return program, file
 
 
 def need_program(name: str) -> None:

@@ -2,6 +2,7 @@
 
 from contractlang.analysis.loader import all_diagnostics, analyse
 from contractlang.analysis.masked_faults import reveal_masked_faults
+from contractlang.analysis.module import Module
 from contractlang.compiler.json_schema import shape_schema
 from contractlang.engine.contracts.near_folders import warn_of_near_folders
 from contractlang.engine.contracts.schemas import refusal_of
@@ -14,6 +15,10 @@ def lint_file(path: str, sources: Sources | None = None) -> list[Diagnostic]:
     sources = sources or FileSources()
     module = analyse(path, sources)
     reveal_masked_faults(module, sources)
+    return lint_module(module)
+
+
+def lint_module(module: Module) -> list[Diagnostic]:
     warn_of_near_folders(module)
     is_sound = all(found.severity != "error" for found in all_diagnostics(module))
     if is_sound and any(used.schemas for used in module.with_policies()):  # What we write ourselves is valid.
