@@ -4,6 +4,7 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Iterable
+from sys import intern
 from typing import Any, TypeGuard
 
 from contractlang.model.events import Call, Event, not_in_transcript
@@ -46,6 +47,7 @@ def make_call(
     if kind in _ON_FILES:
         path = args.get("path")
         if type(path) is str and path and "paths" not in args:
+            path = args["path"] = intern(path)  # A long run names each file many times.
             paths = call.paths = [workspace_path(path, root, cwd)]
         else:
             paths = call.paths = _resolved(_named_files(kind, args), root, cwd)

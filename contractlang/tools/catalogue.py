@@ -100,7 +100,7 @@ class Catalogue:
 
     def follows(self, command: SimpleCommand) -> bool:
         """Whether it is known, and is given no script in another language."""
-        return self.knows(command) and not row_of(command.innermost).inline
+        return _is_followed(command.innermost) or (self.knows(command) and not row_of(command.innermost).inline)
 
 
 catalogue_of = lru_cache(maxsize=64)(Catalogue)
@@ -113,6 +113,11 @@ def is_known_tool(name: str) -> bool:
 
 def is_known_program(program: str) -> bool:
     return program in PROGRAMS or program in with_subcommands()
+
+
+@lru_cache(maxsize=512)
+def _is_followed(program: str) -> bool:
+    return is_known_program(program) and not row_of(program).inline
 
 
 @lru_cache(maxsize=1024)

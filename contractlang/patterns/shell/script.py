@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from sys import intern
 
 from contractlang.patterns.deferred import deferred
 from contractlang.patterns.shell.command import AS_THE_CALL, UNKNOWN, Context, Script, SimpleCommand, only
@@ -42,7 +43,8 @@ def parse_plain(text: str) -> Script | None:
     folder: str | None = ""
     before, head = ";", None
     for source, redirect, operator in segments:
-        words = _split_quoted(source) if "'" in source or '"' in source else tuple(source.split())
+        # A run repeats most of its words, and they are kept as long as it is.
+        words = tuple(map(intern, _split_quoted(source) if "'" in source or '"' in source else source.split()))
         words = words[:-1] if redirect else words
         if not words or "=" in words[0]:
             return None
@@ -76,9 +78,9 @@ def _may_run_others(word: str) -> bool:
     return name in _NEED_THE_WALKER or runs_others((word,)) or bool(row_of(family).launches) or may_hand_over(family)
 
 
-def _split_quoted(source: str) -> tuple[str, ...]:
+def _split_quoted(source: str) -> list[str]:
     words = re.findall(r"""(?:[^ '"]+|'[^']*'|"[^"]*")+""", source)
-    return tuple(_unquoted(word) if "'" in word or '"' in word else word for word in words)
+    return [_unquoted(word) if "'" in word or '"' in word else word for word in words]
 
 
 def _unquoted(word: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from itertools import chain
 
 from contractlang.model.events import Call
 from contractlang.patterns.shell import SimpleCommand
@@ -14,17 +13,17 @@ from contractlang.tools.outputs import is_refusal
 
 class ScriptIndex:
     def __init__(self, calls: list[Call], activity: Callable[[Call], Activity], catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+        self._activity, self._catalogue = activity, catalogue
         self.calls = [call for call in calls if call.kind in ("shell", "other")]
         """Those that may have run a command."""
         self.scripts = list(map(self._script_of, self.calls))
         """For each call its script, if that alone decides which commands ran."""
         self._counts: dict[str, int] = {}
-        self._suspected: dict[str, list[SimpleCommand]] = {}
-        self._by_family: dict[str | None, list[str]] = defaultdict(list)
+        self._by_family: dict[str | None, list[tuple[SimpleCommand, str]]] = defaultdict(list)
+        """Each command that a script holds or is suspected of, with that script."""
         for call, text in zip(self.calls, self.scripts, strict=True):
             if text and text not in self._counts:
-                self._add(text, activity(call))
+                self._add(text, call)
 
     def counts_without(
         self, is_sought: Callable[[SimpleCommand], bool], families: Collection[str | None]
@@ -35,9 +34,10 @@ class ScriptIndex:
         """
         counts = self._counts.copy()
         keys = self._by_family if None in families else {None, *families}
-        for text in {text for family in keys for text in self._by_family.get(family, ())}:
-            if any(map(is_sought, chain(self._catalogue.script(text).commands, self._suspected.get(text, ())))):
-                counts[text] = 0
+        for family in keys:
+            for command, text in self._by_family.get(family, ()):
+                if counts[text] and is_sought(command):
+                    counts[text] = 0
         return counts
 
     def _script_of(self, call: Call) -> str | None:
@@ -46,7 +46,7 @@ class ScriptIndex:
             return None
         return None if self._catalogue.tool(call.tool, call.args).manner == "powershell" else script_text(call)
 
-    def _add(self, text: str, activity: Activity) -> None:
+    def _add(self, text: str, call: Call) -> None:
         commands, doubt = self._catalogue.script(text)
         self._counts[text] = len(commands) if doubt is None else 0
         if doubt is not None:
@@ -54,6 +54,6 @@ class ScriptIndex:
         if not all(map(self._catalogue.follows, commands)):
             from contractlang.tools.suspicions import suspected_deeds
 
-            self._suspected[text] = [deed.target.parsed for deed in suspected_deeds(activity, "command", False)]
-        for family in {each.bare_family for each in chain(commands, self._suspected.get(text, ()))}:
-            self._by_family[family].append(text)
+            commands += tuple(deed.target.parsed for deed in suspected_deeds(self._activity(call), "command", False))
+        for command in commands:
+            self._by_family[command.bare_family].append((command, text))
