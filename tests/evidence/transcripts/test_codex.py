@@ -141,6 +141,16 @@ def test_child_threads(read, write):
     assert (found, transcript.gaps) == ([*before, ("worker", "inner"), ("worker", 3), ("main", "last")], ())
 
 
+def test_a_child_may_say_what_its_parent_or_another_child_says(read, write):
+    plan, done = said("assistant", "A plan"), said("assistant", "Done")
+    spawns = [each for key in "cde" for each in (call(key, "spawn_agent"), output(key, json.dumps({"agent_id": key})))]
+    for key, own in {"c": [done], "d": [done], "e": [call("own"), plan]}.items():
+        write(f"{key}.jsonl", meta(key, parent="p"), plan, *own)
+    events = read(meta(), plan, *spawns, done, name="p.jsonl").events
+    heard = [(event.agent_id, event.text) for event in events if not isinstance(event, Call)]
+    assert heard == [(None, "A plan"), ("c", "Done"), ("d", "Done"), ("e", "A plan"), (None, "Done")]
+
+
 def test_exec_keeps_the_last_state_of_each_item(read):
     transcript = read(
         *START,

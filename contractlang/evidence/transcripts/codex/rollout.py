@@ -1,6 +1,7 @@
 """Codex CLI rollout files, with their child threads."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -59,10 +60,14 @@ class _Run:
 
 
 class _Thread:
-    def __init__(self, run: _Run) -> None:
+    def __init__(self, run: _Run, parents_texts: Collection[int] = ()) -> None:
         self._run, self._builder = run, run.builder
         self._id: Any = None
         self._own: set[Any] = set()
+        self._texts: list[int] = []
+        self._texts_forked = 0
+        """How many came before the last call that may have started a child."""
+        self._parents_texts = parents_texts
         self._calls: dict[Any, Call] = {}
         self._running: dict[str, Call] = {}
         self._spawned: dict[Call, Any] = {}
@@ -150,7 +155,7 @@ class _Thread:
     def _message(self, role: str, rank: int, text: str) -> None:
         if role == "user" and not INJECTED.match(text):
             self._messages.setdefault((role, rank), []).append(self._builder.person_says(text))
-        elif role == "agent" and self._is_own(("text", hash(text))):
+        elif role == "agent" and self._is_own_text(text):
             self._messages.setdefault((role, rank), []).append(self._builder.agent_says(text))
 
     def _call(self, kind: str, item: dict[str, Any]) -> None:
@@ -160,6 +165,8 @@ class _Thread:
         name = item.get("name") if kind in ("function_call", "custom_tool_call") else kind.removesuffix("_call")
         if str(item.get("namespace")).startswith("mcp__"):
             name = f"{item['namespace'].removesuffix('__')}__{name}"
+        if name in ("spawn_agent", "exec"):
+            self._texts_forked = len(self._texts)
         if kind == "custom_tool_call" and name == "exec":
             self._code_mode.begin(key, text_of(item.get("input")))
             return
@@ -259,7 +266,16 @@ class _Thread:
 
     def _is_own(self, key: tuple[str, Any]) -> bool:
         self._own.add(key)
+        if key not in self._run.history:
+            self._parents_texts = ()
         return key not in self._run.history
+
+    def _is_own_text(self, text: str) -> bool:
+        """The copy ends where the child first says or does something new. From then on, it may say the same words."""
+        self._texts.append(hash(text))
+        if hash(text) not in self._parents_texts:
+            self._parents_texts = ()
+        return not self._parents_texts
 
     def _read_children(self) -> None:
         for path, meta in self._run.children.get(self._id, ()):
@@ -271,7 +287,7 @@ class _Thread:
                 del self._spawned[launch]
             source = Source.at(path)
             with self._builder.subagent(_role(meta, launch), meta.get("id"), launch, source):
-                _Thread(self._run).read(source)
+                _Thread(self._run, set(self._texts[: self._texts_forked])).read(source)
         for call, child in self._spawned.items():
             name = f"child thread `{child}`" if child else "a child thread"
             self._builder.gap(f"the file of {name} is missing", about=call)
