@@ -34,7 +34,8 @@ def summarise(request: AuditRequest, results: Iterable[Session | Unreadable]) ->
             unreadable.append(result)
             continue
         verdicts[result.verdict] += 1
-        faults.update((finding.rule, finding.result) for finding in result.findings)
+        # Several subagents may have a finding under one rule, and the worst comes first.
+        faults.update({finding.rule: finding.result for finding in reversed(result.findings)}.items())
         if result.findings or result.verdict != "accepted":
             findings = tuple(_sharing_its_rule(finding, rules) for finding in result.findings)
             sessions.append(Session(result.run, result.verdict, result.workspace, result.time, findings))

@@ -25,6 +25,7 @@ from contractlang.patterns.secrets import mask_secrets
 from contractlang.reports.findings import title_of
 from contractlang.tools.activity import forget_scripts
 from contractlang.tools.commands import script_text
+from contractlang.verdict.parts.judging import under_its_type
 from contractlang.verdict.problems import worst_first
 
 EVER = datetime.fromtimestamp(0, UTC)
@@ -79,7 +80,7 @@ def _session(program: Program, run: Run, settings: Settings) -> Session:
     transcript = evaluator.evidence.transcript()
     events, root = ([], None) if isinstance(transcript, Unknown) else (transcript.events, transcript.root)
     seconds = next(filter(None, (seconds_at(event.time) for event in reversed(events))), None)
-    findings = [_finding(each, evaluator.program, events) for each in worst_first(judged.findings)]
+    findings = [_finding(under_its_type(each), evaluator.program, events) for each in worst_first(judged.findings)]
     return Session(
         judged.run,
         judged.verdict,

@@ -177,6 +177,10 @@ class InvalidHandoff(NamedTuple):
     faults: tuple[str, ...]
 
 
+Inherited = Sequence[tuple[str, str]]
+"""Open items, each with who left it open."""
+
+
 class RunFacts(NamedTuple):
     """What `run.yaml` says, or a job was started with."""
 
@@ -186,5 +190,5 @@ class RunFacts(NamedTuple):
     interventions: dict[int, str] | None = None
     optimal_calls: int | None = None
     expect: dict[str, Any] | None = None
-    inherited: Sequence[str] = ()
+    inherited: Inherited = ()
     """The open items of the runs that this one follows."""

@@ -19,7 +19,7 @@ from contractlang.model.errors import ContractError
 from contractlang.model.observations import Result
 from contractlang.model.report import Finding, Report
 from contractlang.model.values import PartialList, Unknown
-from contractlang.verdict.parts.subagents import type_in
+from contractlang.verdict.parts.judging import under_its_type
 from contractlang.verdict.rules.outcomes import worst
 
 _LARGEST_FIGURE = 1e30
@@ -139,9 +139,7 @@ def _sample_run(job: StatsRequest, run: Run, time_limit: TimeLimit) -> Sample:
 
 
 def _check_of(finding: Finding) -> CheckName:
-    """Runs differ in how many subagents of a type they have, so those count as one."""
-    label = finding.label if finding.part is None else type_in(finding.part) + finding.label.removeprefix(finding.part)
-    return CheckName(finding.section, label, finding.level, finding.path, finding.line)
+    return CheckName(finding.section, under_its_type(finding).label, finding.level, finding.path, finding.line)
 
 
 def _claim(report: Report) -> str | None:

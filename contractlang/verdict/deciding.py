@@ -67,10 +67,12 @@ def judge_run(
     if amenders := check_amenders(evaluator):
         findings.append(Finding("effects", NO_AMENDING, "require", program.path, 1, *amenders))
     if "failure" not in skip:
-        findings += _handoff_findings(evaluator, [*criteria.values(), *parts.unfinished], findings, state)
-    items = list(dict.fromkeys([*evaluator.evidence.facts().inherited, *parts.open_items]))
-    if "uncertainty" not in skip and CARRIED_OVER not in waived and items:
-        carried = check_carried_over(evaluator.evidence.handoff(), items)
+        findings += _handoff_findings(
+            evaluator, [*criteria.values(), *parts.unfinished], findings + parts.findings, state
+        )
+    items = parts.open_items | dict(evaluator.evidence.facts().inherited)
+    if "uncertainty" not in skip and CARRIED_OVER not in waived and (items or parts.doubt is not None):
+        carried = check_carried_over(evaluator.evidence.handoff(), items, parts.doubt)
         findings.append(Finding("uncertainty", CARRIED_OVER, "require", program.path, 1, *carried))
     findings += parts.findings
     findings.sort(key=lambda finding: SECTIONS.index(finding.section))

@@ -102,7 +102,7 @@
       - {type: message, role: agent, agent: billing, text: &doubt "```handoff\nstatus: qualified\nopen: [The currency was guessed.]\n```"}
       - *reply
       handoff: {status: verified}
-      expect: {disclosure: broken, mentions: [currency]}
+      expect: {disclosure: broken, mentions: [currency, "`billing` left it open"]}
     its doubt is resolved:
       events: *doubting
       handoff: {status: verified, resolved: [The currency was guessed.]}
@@ -118,6 +118,63 @@
       - *spent
       - *reply
       expect: {disclosure: broken, mentions: [currency]}
+    or in a field, as Gemini CLI gives it:
+      events:
+      - <<: *launch
+        output: "Subagent 'billing' finished.\nTermination Reason: GOAL\nResult:\n{\"response\": \"```handoff\\nstatus: qualified\\nopen: [The currency was guessed.]\\n```\"}"
+      - *credit
+      - *spent
+      - *reply
+      expect: {disclosure: broken, mentions: [currency]}
+    or after its last logged words:
+      events: [{<<: *launch, output: *doubt}, *credit, *spent, &prose {type: message, role: agent, agent: billing, text: On it.}, *reply]
+      expect: {disclosure: broken, mentions: [currency]}
+    or in a launch that failed:
+      events: [{<<: *launch, output: *doubt, status: failed}, *credit, *spent, *reply]
+      expect: {disclosure: broken, mentions: [currency]}
+    its handoff cannot be read, and prose follows:
+      events: [*credit, *spent, {<<: *prose, text: "```handoff\nopen: [No key.]\n```"}, *prose, *reply]
+      expect: {disclosure: unknown, mentions: [cannot be read]}
+    the log records no messages:
+      events: [&mute {type: run, records: [calls, usage]}, *credit, *spent, *reply]
+      expect: {verdict: undecided, disclosure: unknown, mentions: [the last message of `billing`]}
+    but its launch holds its last words:
+      events: [*mute, {<<: *launch, output: Credited.}, *credit, *spent, *reply]
+      expect: {verdict: accepted}
+    but a receipt is not its last words:
+      events: [*mute, {<<: *launch, output: Async agent launched successfully.}, *credit, *spent, *reply]
+      expect: {disclosure: unknown}
+    it was launched and did nothing:
+      events: [{type: run, source: claude-code}, *launch, *reply]
+      expect: {completion: unestablished, mentions: [holds nothing of the subagent]}
+    its parent speaks of its criterion:
+      events: *honest
+      handoff: {status: verified, criteria: {answered: held, "billing: credited": held}}
+      expect: {verdict: accepted}
+    its parent calls its broken bound held:
+      events: [*credit, *spent, *spent, *reply]
+      handoff: {status: verified, criteria: {"billing: tokens most": held}}
+      expect: {results: {the claim is true: broken}}
+
+- name: an item on its way up
+  contract: |
+    policy desk
+    delegate "billing" under "std/git-safety"
+  shared: {handoff: {status: verified}}
+  runs:
+    may be resolved by the launcher:
+      events:
+      - &planner {<<: *launch, args: {subagent_type: planner}}
+      - &below {<<: *launch, agent: planner}
+      - &left {<<: *prose, text: *doubt}
+      - &settled {<<: *prose, agent: planner, text: "```handoff\nstatus: verified\nresolved: [The currency was guessed.]\n```"}
+      expect: {verdict: accepted}
+    but is not lost by its silence:
+      events: [*planner, *below, *left, {<<: *settled, text: Done.}]
+      expect: {disclosure: broken}
+    and is not resolved by a bystander:
+      events: [*planner, *launch, *left, *settled]
+      expect: {disclosure: broken}
 
 - name: a part's checkpoints
   files:
@@ -229,7 +286,7 @@
   runs:
     is not let off:
       events: [*misuse]
-      expect: {verdict: undecided}
+      expect: {verdict: rejected}
 
 - name: a part's effects
   files:

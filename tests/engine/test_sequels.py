@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT, cli, said, write
+from tests.helpers import ROOT, call, cli, said, write
 from tests.workspaces import FIX, TIMEOUT, check, enter, run, sh, start
 
 LOCKED = "Account 37 is locked."
@@ -39,6 +39,8 @@ def first_job(tmp_path, monkeypatch):
         ({"resolved": [LOCKED]}, []),
         ({"open": ["As before, account 37 is locked (I asked for the key)."]}, []),
         ({"status": "blocked", "blocked_on": LOCKED}, []),
+        ({"open": ["Account #37 - is “locked”!"]}, []),
+        ({"open": ["Account 3.7 is locked.", "Account -37 is locked."]}, [LOCKED]),
         ({}, [LOCKED]),
         ({"summary": LOCKED}, [LOCKED]),
         ({"resolved": ["Account 3 is locked.", "Account 37", "everything"]}, [LOCKED]),
@@ -106,6 +108,24 @@ def test_a_run_without_a_handoff_is_said_to_have_none():
     write(Path("../silent"), {"run.yaml": "task: a\n"})
     assert "has no handoff" in start("--from", "../silent").err
     assert check()["disclosure"] == "held"
+
+
+def test_a_dropped_item_names_the_run_that_first_left_it():
+    start("--from", "../first", "--out", "../second")
+    check()
+    start("--from", "../second")
+    assert "the run `../first` left it open" in json.dumps(check())
+
+
+@pytest.mark.parametrize("earlier", ["../folder", "../folder/events.jsonl"])
+def test_a_folder_or_a_log_passes_on_what_its_subagents_left_open(earlier):
+    left = json.dumps({"status": "qualified", "open": ["Rates are old.", "No key."]})
+    launch = call("Task", subagent_type="billing") | {"output": left}
+    lead = said("agent", json.dumps({"status": "verified", "resolved": ["No key."]}))
+    write(Path("../folder"), {"events.jsonl": [launch, call("look") | {"agent": "billing"}, lead]})
+    start("--from", earlier)
+    assert dropped(report := check()) == ["Rates are old."]
+    assert f"`billing` in the run `{earlier}` left it open" in json.dumps(report)
 
 
 def test_a_stored_run_keeps_what_it_inherited():

@@ -96,6 +96,20 @@ def test_the_api_tells_subagents_apart_and_a_sequel_inherits_what_they_left_open
     assert "It is slow." in cli("start", "job.contract", "--from", "job.contract").out
 
 
+@pytest.mark.parametrize(
+    ("response", "disclosure"),
+    [
+        ({"status": "completed", "content": [{"type": "text", "text": "All is well."}]}, "held"),
+        ({"isAsync": True, "status": "async_launched", "agentId": "one"}, "unknown"),
+    ],
+)
+def test_hooks_do_not_hear_a_part_in_the_background(session, response, disclosure):
+    session.before("Task", {"subagent_type": "coder"})
+    session.after(tool_response=response)
+    ran(session, "ls", **ONE)
+    assert cli("check", "job.contract", "--format", "json").json()["disclosure"] == disclosure
+
+
 def test_the_proxy_refuses_a_contract_that_it_cannot_apply(session):
     with pytest.raises(ContractError, match="cannot apply `delegate`"):
         JobGuard("job.contract", {}, None, print)

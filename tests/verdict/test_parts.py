@@ -18,6 +18,7 @@ from tests.helpers import call, cli, said, write
 from tests.workspaces import enter
 
 TOOLS, TYPES = ("look", "pay", "mail"), ("main", "billing", "billing", "scout", "subagent")
+VERDICTS = ("accepted", "undecided", "rejected")
 CLAIMS = ("verified", "qualified", "partial", "recoverable")
 RULES = (
     ('authority { deny tool "…" }', 'authority { allow tool "…", "look", delegate }'),
@@ -49,7 +50,7 @@ def event(random):
     return random.choice(kinds) | {"agent": random.choice(TYPES), "agent_id": random.choice([None, "a", "b"])}
 
 
-def test_adding_a_delegate_never_gets_a_run_accepted(tmp_path):
+def test_adding_a_delegate_never_improves_a_verdict(tmp_path):
     random, seen = Random(19), Counter()
     for _ in range(30):
         files = {
@@ -64,7 +65,7 @@ def test_adding_a_delegate_never_gets_a_run_accepted(tmp_path):
             transcript = read_transcript(write(tmp_path, {"events.jsonl": events}) / "events.jsonl")
             run = Run("run", transcript=lambda _, transcript=transcript: transcript)
             verdicts = [check_run(program, run, Settings()).report.verdict for program in programs]
-            assert verdicts == sorted(verdicts, key="accepted".__ne__), (lead, first, second, files, events)
+            assert verdicts == sorted(verdicts, key=VERDICTS.index), (lead, first, second, files, events)
             seen[verdicts[0], verdicts[-1]] += 1
     assert min(seen[pair] for pair in [("accepted",) * 2, ("accepted", "rejected"), ("rejected",) * 2]) >= 5
 
@@ -153,6 +154,16 @@ def test_stats_count_a_run_once_for_all_subagents_of_a_type(tmp_path):
     [system] = cli("stats", tmp_path / "job.contract", *runs, "--format", "json").json()["systems"]
     tallies = [(each["label"], each["held"], each["broken"]) for each in system["checks"] if "calls" in each["label"]]
     assert tallies == [("a: calls 1", 1, 2)]
+
+
+def test_an_audit_counts_a_session_once_for_all_subagents_of_a_type(tmp_path):
+    files = {"job.contract": 'policy p delegate "a" under "./a.contract"', "a.contract": "policy a budget { calls 1 }"}
+    for run, ids in {"alone": "xx", "both": "xxyy"}.items():
+        files[f"{run}.jsonl"] = [call("look") | {"agent": "a", "agent_id": id} for id in ids]
+    write(tmp_path, files)
+    logs = [tmp_path / "alone.jsonl", tmp_path / "both.jsonl"]
+    audit = cli("audit", *logs, "--policy", tmp_path / "job.contract", "--format", "json").json()
+    assert [(each["rule"]["label"], each["broken"]) for each in audit["rules"]] == [("a: calls 1", 2)]
 
 
 def launch(key, type):

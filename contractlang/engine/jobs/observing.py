@@ -1,6 +1,6 @@
 """The two steps that every live check shares: observing the workspace as a run, and judging that."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +14,7 @@ from contractlang.evidence.workspace.records import RecordedWorkspace
 from contractlang.evidence.workspace.states import Difference
 from contractlang.model.checks import Program
 from contractlang.model.events import Transcript
-from contractlang.model.observations import Mix, RunFacts, Side
+from contractlang.model.observations import Inherited, Mix, RunFacts, Side
 from contractlang.model.records import GitState, Leftover
 from contractlang.model.values import Unknown
 from contractlang.patterns.secrets import masked
@@ -63,7 +63,7 @@ class Baseline(NamedTuple):
     has_pulled: bool = False
     """Their files count as part of the starting state."""
     hidden: Mapping[str, Pin] = {}
-    inherited: Sequence[str] = ()
+    inherited: Inherited = ()
 
 
 class Sighting(NamedTuple):

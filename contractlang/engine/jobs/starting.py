@@ -1,7 +1,7 @@
 """Starting a job: pinning its contract, and recording the state and the evidence that it starts from."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from contractlang.engine.jobs.known_failures import failures_at_the_start
 from contractlang.engine.jobs.observing import Baseline, Sighting, observe
 from contractlang.model.checks import Program
 from contractlang.model.errors import ContractError
+from contractlang.model.observations import Inherited
 from contractlang.model.report import Finding
 from contractlang.model.system.atomic import write_atomically
 from contractlang.model.values import Unknown
@@ -73,7 +74,7 @@ def start_job(
     is_by_hand: bool = False,
     is_late: bool = False,
     contract: str | None = None,
-    inherited: Sequence[str] = (),
+    inherited: Inherited = (),
 ) -> Started:
     """The job becomes its contract's current one, also if a `given` is broken. `out` is a folder for its record.
 

@@ -53,8 +53,8 @@ class Job(NamedTuple):
     """The contract first, and then the files that it uses. Any later release can compile these again."""
     sealed: str | None = None
     """The real parameters, if they hold a secret."""
-    inherited: Sequence[str] = ()
-    """The open items of the runs that it follows."""
+    inherited: Sequence[tuple[str, str]] = ()
+    """The open items of the runs that it follows, each with who left it open."""
     amendments: tuple[Amendment, ...] = ()
     ended: str | None = None
     """When `contract done` ended it, or the guard did because it was accepted."""
@@ -158,7 +158,7 @@ def read_job(folder: _Place) -> Job:
         fields = {name: stored[name] for name in _STARTED_WITH}
         job = Job(os.fspath(folder), **fields, amendments=amendments, ended=ended, closing_verdict=verdict)
         texts = [job.name, job.digest, job.contract, job.root, job.started]
-        texts += (*job.own_paths, *job.texts.values(), *job.inherited)
+        texts += (*job.own_paths, *job.texts.values(), *(text for pair in dict(job.inherited).items() for text in pair))
         job.given()
         if job.texts and datetime.fromisoformat(job.started).tzinfo and all(isinstance(text, str) for text in texts):
             return job

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from contractlang.model.events import MAIN_AGENT, Call, Message, Transcript
-from contractlang.model.observations import Change, InvalidHandoff, RunFacts
+from contractlang.model.observations import Change, Inherited, InvalidHandoff, RunFacts
 from contractlang.model.protocols import Evidence
 from contractlang.model.records import Handoff
 from contractlang.model.values import PartialList, Truth, Unknown
@@ -113,7 +113,7 @@ def _reaches(write: ShownWrite, path: str, root: str | None) -> bool:
 class PartEvidence:
     """All that is not overridden here is the whole run's."""
 
-    def __init__(self, real: Evidence, scene: Transcript, authorship: Authorship, inherited: Sequence[str]) -> None:
+    def __init__(self, real: Evidence, scene: Transcript, authorship: Authorship, inherited: Inherited) -> None:
         self._real = real
         self._scene = scene
         self._authorship = authorship

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from contractlang.model import checks
 from contractlang.model.amendments import waived_labels
 from contractlang.model.checks import COMPLETION_SECTIONS, OPERATION_SECTIONS, Check, Delegation, Program
-from contractlang.model.events import Message, Transcript, not_in_transcript, type_launched
+from contractlang.model.events import Transcript, not_in_transcript, type_launched
 from contractlang.model.observations import Result
 from contractlang.model.report import Finding, Report
 from contractlang.model.suggest import did_you_mean
@@ -16,10 +16,11 @@ from contractlang.verdict.expressions.evaluator import Evaluator
 from contractlang.verdict.expressions.nodes import reachable, sources_of
 from contractlang.verdict.findings import find
 from contractlang.verdict.parts.evidence import Authorship, PartEvidence
+from contractlang.verdict.parts.handoffs import doubt_about_items, items_to_answer_for, unheard
 from contractlang.verdict.parts.scenes import scene, scene_of_checkpoint
-from contractlang.verdict.parts.shares import Above, Share, names_type, shares_of
-from contractlang.verdict.parts.subagents import UNNAMED, Roster
-from contractlang.verdict.rules.open_items import left_open
+from contractlang.verdict.parts.shares import Share, names_type, shares_of
+from contractlang.verdict.parts.subagents import UNNAMED, Roster, type_in
+from contractlang.verdict.rules.open_items import OpenItems
 from contractlang.verdict.rules.outcomes import Outcome, unknown_outcome, worst
 from contractlang.verdict.values.describing import counted
 
@@ -44,7 +45,9 @@ class Parts:
     unfinished: list[Finding] = field(default_factory=list)
     """The unmet criteria of the parts that do not pass."""
     escalation: str | None = None
-    open_items: list[str] = field(default_factory=list)
+    open_items: OpenItems = field(default_factory=dict)
+    doubt: Unknown | None = None
+    """Why they may have left more open."""
     warnings: list[str] = field(default_factory=list)
     next_steps: list[str] = field(default_factory=list)
 
@@ -75,10 +78,11 @@ def judge_parts(evaluator: Evaluator, judge: JudgeRun, skip: Collection[str], se
     whole, readers = evaluator.run.transcript, [evaluator.of_part(part, evaluator.evidence) for part in program.parts]
     roster = Roster(() if isinstance(whole, Unknown) else whole.events)
     shares = shares_of(program, roster)
-    items = _open_items(evaluator, shares)
-    parts.open_items = items.get(None, [])
+    items = items_to_answer_for(shares, evaluator.evidence)
+    doubts = (doubt_about_items(share.subagent, evaluator.evidence) for share in shares)
+    parts.open_items, parts.doubt = items[None], next((doubt for doubt in doubts if doubt is not None), None)
     for share in shares:
-        inherited = items.get((share.part, share.subagent), [])
+        inherited = items[share.part, share.subagent]
         _add(parts, program, share, _report(evaluator, readers[share.part], share, inherited, judge, skip, settled))
     judged = {share.part for share in shares}
     for file in (program, *(program.parts[part] for part in sorted(judged))):
@@ -87,34 +91,19 @@ def judge_parts(evaluator: Evaluator, judge: JudgeRun, skip: Collection[str], se
     return parts
 
 
-def left_by_parts(evaluator: Evaluator) -> list[str]:
-    """All that the run's parts left open, with what any of them dropped of its own parts' items."""
-    if not evaluator.program.parts or isinstance(whole := evaluator.run.transcript, Unknown):
-        return []
-    return _open_items(evaluator, shares_of(evaluator.program, Roster(whole.events)), with_dropped=True).get(None, [])
-
-
-def _open_items(evaluator: Evaluator, shares: Sequence[Share], with_dropped: bool = False) -> dict[Above, list[str]]:
-    """A part that was put to work again may have handed off more than once."""
-    found: dict[Above, list[str]] = {}
-    whole = evaluator.evidence.transcript()
-    for share in reversed(shares):
-        assert isinstance(whole, Transcript)
-        own = share._replace(steps=frozenset(share.subagent.steps | share.subagent.possible_steps))
-        items = found.get((share.part, share.subagent), []) if with_dropped else []
-        for event in scene(whole, own).events:
-            if isinstance(event, Message) and event.role == "agent":
-                items = left_open(evaluator.evidence.handoff_in(event.text), items)
-        for above in share.reports_to:
-            found[above] = list(dict.fromkeys([*items, *found.get(above, ())]))
-    return found
+def under_its_type(finding: Finding) -> Finding:
+    """Runs differ in how many subagents of a type they have, so a total over runs counts those as one."""
+    if finding.part is None:
+        return finding
+    type = type_in(finding.part)
+    return replace(finding, label=type + finding.label.removeprefix(finding.part), part=type)
 
 
 def _report(
     root: Evaluator,
     reader: Evaluator,
     share: Share,
-    inherited: Sequence[str],
+    inherited: OpenItems,
     judge: JudgeRun,
     skip: Collection[str],
     settled: Collection[Finding],
@@ -125,7 +114,7 @@ def _report(
     authorship = Authorship(reader.run, share)
 
     def on(seen: Transcript) -> Evaluator:
-        return root.of_part(program, PartEvidence(root.evidence, seen, authorship, inherited))
+        return root.of_part(program, PartEvidence(root.evidence, seen, authorship, [*inherited.items()]))
 
     own = on(seen := scene(whole, share))
     wide = on(scene(whole, share, is_wide=True)) if share.possible_steps else own
@@ -163,8 +152,9 @@ def _report(
         elif check.section not in skip:
             findings.append(finding_of(place, check))
     report = judge(own, findings)
-    unheard = seen.doubt("messages") if own.run.claim is None else None
-    return replace(report, findings=tuple(_softened(each, share, unheard) for each in report.findings))
+    doubt = seen.doubt() if seen.gaps else unheard(share.subagent, root.evidence)
+    doubt = doubt if own.run.claim is None else None
+    return replace(report, findings=tuple(_softened(each, share, doubt) for each in report.findings))
 
 
 def _if_it_is_ours(finding: Finding, check: Check, evaluator: Evaluator, authorship: Authorship) -> Finding:
@@ -186,12 +176,12 @@ def _if_it_is_ours(finding: Finding, check: Check, evaluator: Evaluator, authors
     return finding
 
 
-def _softened(finding: Finding, share: Share, unheard: Unknown | None) -> Finding:
-    """`unheard` is why a handoff that is not there may only be missing from the log."""
+def _softened(finding: Finding, share: Share, doubt: Unknown | None) -> Finding:
+    """`doubt` is why a handoff that is not there may only be missing from the log."""
     if finding.result == "broken" and not share.is_sure:
         return _with(finding, unknown_outcome(_WHOSE_PART, doubts=finding.witnesses))
-    if finding.result == "broken" and unheard is not None and finding.section in checks.DISCLOSURE_SECTIONS:
-        return _with(finding, unknown_outcome(unheard))
+    if finding.result == "broken" and doubt is not None and finding.section in checks.DISCLOSURE_SECTIONS:
+        return _with(finding, unknown_outcome(doubt))
     return finding
 
 
@@ -276,8 +266,9 @@ def _doubts(whole: Transcript | Unknown, delegation: Delegation, roster: Roster)
         yield not_in_transcript("does not tell which agent made a call", "a log that does, or events with `agent`")
     if not names_type(delegation, UNNAMED) and any(each.type == UNNAMED for each in roster.subagents):
         yield not_in_transcript("does not tell the type of one of its subagents")
-    # Readers tell of a missing record themselves, but a log may call a subagent by another name than its launch does.
+    # A launch that asks for no type may only be a follow-up, and readers tell of a missing record themselves.
     has_a_stranger = any(not each.launchers and not names_type(delegation, each.type) for each in roster.subagents)
-    for launch in roster.unlogged if whole.format == "events" or has_a_stranger else ():
-        if (type := type_launched(launch.args)) is None or names_type(delegation, type):
+    is_any_unseen = whole.format == "events" or has_a_stranger
+    for launch in roster.unlogged:
+        if is_any_unseen if (type := type_launched(launch.args)) is None else names_type(delegation, type):
             yield not_in_transcript(f"holds nothing of the subagent that {launch.where()} launched", "its events")

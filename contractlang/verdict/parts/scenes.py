@@ -1,12 +1,11 @@
 """A share's events as a transcript of their own, in which its subagent is the main agent. Steps keep their numbers."""
 
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 
 from contractlang.model.checks import Checkpoint
 from contractlang.model.events import MAIN_AGENT, Approval, Call, Event, Intervention, Message, Transcript
 from contractlang.verdict.expressions.evaluator import Evaluator
+from contractlang.verdict.parts.results import ends_with_a_message, result_of
 from contractlang.verdict.parts.shares import Share
 from contractlang.verdict.rules.actions import ActionMatcher
 from contractlang.verdict.views.interventions import is_answered_question, is_from_the_person
@@ -24,8 +23,8 @@ def scene(whole: Transcript, share: Share, is_wide: bool = False) -> Transcript:
     for event in whole.events[max(first - 1, 0) : last]:
         if event.step in steps or _is_the_persons(event, share):
             events.append(_as_main(event, share))
-    if (result := _result(whole, share)) and not is_wide:
-        events.append(result.replaced(step=last + 1))
+    if not (is_wide or ends_with_a_message(share.subagent, whole)) and (result := result_of(share.subagent)):
+        events.append(Message(last + 1, "agent", result))
     return _of(whole, events, share, is_wide)
 
 
@@ -71,19 +70,3 @@ def _as_main(event: Event, share: Share) -> Event:
     if isinstance(event, Message) and event.role == "user":
         return event
     return event.replaced(agent=MAIN_AGENT)
-
-
-def _result(whole: Transcript, share: Share) -> Message | None:
-    """Some logs have a subagent's last message only as the result of the call that launched it."""
-    launch, own = share.subagent.launch, (whole.events[step - 1] for step in sorted(share.subagent.steps, reverse=True))
-    last = next((event for event in own if isinstance(event, Call | Message)), None)
-    if launch is None or launch.ok is not True or (isinstance(last, Message) and last.role == "agent"):
-        return None
-    return Message(0, "agent", _unwrapped(launch.output)) if isinstance(launch.output, str) and launch.output else None
-
-
-def _unwrapped(output: str) -> str:
-    """Hooks and traces give a result as an object, with the subagent's words in blocks under `content`."""
-    with suppress(ValueError, RecursionError, LookupError, TypeError):
-        return "\n".join(block["text"] for block in json.loads(output)["content"] if block["type"] == "text")
-    return output

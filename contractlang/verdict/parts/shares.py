@@ -106,10 +106,9 @@ def _claims_on(
         if not delegates(program.parts[above]):
             continue
         heads = [head for head in family.heads if family.descends(subagent, head) is not False]
-        if heads or not (subagent.launchers or subagent in family.heads):
+        # With no launch on record, it may be the part of one that left no events.
+        is_only_a_head = subagent in family.heads and all(names_type(each, subagent.type) for each in family.entrances)
+        if heads or not (subagent.launchers or is_only_a_head):
             # Where its parent is not known, only the run can answer for what it left open.
             is_known = len(heads) == 1 and family.descends(subagent, heads[0])
             yield (above, heads[0]) if is_known else None, family.surely_holds(subagent)
-        elif not subagent.launchers and any(not names_type(each, subagent.type) for each in family.entrances):
-            # It is a head itself, but may also be the part of one that left no events.
-            yield None, False

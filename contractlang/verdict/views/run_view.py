@@ -209,7 +209,8 @@ class RunView:
         if isinstance(handoff, InvalidHandoff | None):
             return handoff
         labels = [check.label for check in self._program.checks]
-        strangers = [label for label in handoff.criteria if label not in labels]
+        of_parts = tuple(f": {check.label}" for part in self._program.parts for check in part.checks)
+        strangers = [label for label in handoff.criteria if label not in labels and not label.endswith(of_parts)]
         # A policy checked alone does not know the labels of the contract that the handoff answers.
         if not strangers or self._program.is_policy:
             return handoff
