@@ -56,6 +56,8 @@ VERIFIED = _phrase(
     r"\W*(i )?(verifi(ed|cation)|validat(ed|ion)|test(ed|ing|s)|checks)\b[\w ]{,24}(:|$|\b(with|by|via|using) )"
 )
 _OVER = "(done|fixed|finished|implemented|completed?|resolved)"
+SIGN_OF_DONE = _phrase(_OVER, r"^\W*(all )?set")
+"""Is in whatever `DONE` matches."""
 DONE = _phrase(
     rf"\W*(all )?({_OVER}|set)\b(?! (with|by|the|up))",
     rf"\W*i('ve| have)? (now |successfully )*{_OVER}\b",

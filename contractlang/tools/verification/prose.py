@@ -6,12 +6,12 @@ A question, a condition, a denial, a plan and a quotation assert nothing.
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from contractlang.model.tuples import NamedTuple
 from contractlang.patterns.deferred import deferred
 from contractlang.patterns.shell import SimpleCommand
 from contractlang.tools.catalogue import Catalogue
-from contractlang.tools.programs.kinds import role_of
 from contractlang.tools.verification import english
 
 ClaimKind = Literal["tests", "checks", "done"]
@@ -56,7 +56,7 @@ def assertions_in(message: str, catalogue: Catalogue) -> list[Assertion]:
         kinds = dict.fromkeys(_what_passed(plain, heading))
         parsed = (each for code in commands for each in catalogue.script(code).commands)
         is_plain = "§ tests" in plain and not _is_hedged(plain)
-        runners = tuple(each for each in parsed if role_of(each, catalogue) == "test") if is_plain else ()
+        runners = tuple(each for each in parsed if _role(each, catalogue) == "test") if is_plain else ()
         found += (Assertion(text, kind, is_qualified, commands=commands, runners=runners) for kind in kinds)
         if any(map(english.EVERYTHING.match, re.split("[,:;—]", plain))) and not _kinds_in(f"{heading} {plain}"):
             found.append(Assertion(text, "tests", admits, is_vague=True))
@@ -65,10 +65,17 @@ def assertions_in(message: str, catalogue: Catalogue) -> list[Assertion]:
     return found
 
 
+def _role(command: SimpleCommand, catalogue: Catalogue) -> str:
+    from contractlang.tools.programs.kinds import role_of  # An idle stop has no time for it.
+
+    return role_of(command, catalogue)
+
+
 def _may_assert(text: str, heading: str) -> bool:
-    """Few sentences do, and the others' code need not be parsed."""
+    """Few sentences do. For the others no code is parsed, and the longer regexes are not compiled."""
     rough = _rough(text)
-    if english.PASS.search(rough) or english.DONE.match(rough) or english.TICKED.match(rough):
+    is_done = english.SIGN_OF_DONE.search(rough) and english.DONE.match(rough)
+    if english.PASS.search(rough) or is_done or (not rough.isascii() and english.TICKED.match(rough)):
         return True
     if "`" not in text:
         return False
@@ -79,7 +86,7 @@ def _may_assert(text: str, heading: str) -> bool:
 def _sentences(message: str) -> Iterator[tuple[str, str]]:
     """Each with the line that introduces its list, if it is an item of one."""
     heading = ""
-    for line in _FENCE.sub(_as_list, message).splitlines():
+    for line in (_FENCE.sub(_as_list, message) if "```" in message else message).splitlines():
         item = _ITEM.match(line)
         text = line[item.end() if item else 0 :].strip()
         if not text or text.startswith((">", "[ ]")):
@@ -100,7 +107,7 @@ def _plain(sentence: str, catalogue: Catalogue) -> str:
     def named(code: re.Match[str]) -> str:
         if _NAMES_TESTS.match(code[1]):
             return "those tests"
-        roles = {role_of(each, catalogue) for each in catalogue.script(code[1]).commands}
+        roles = {_role(each, catalogue) for each in catalogue.script(code[1]).commands}
         if roles & {"test", "check"}:
             return "§ tests" if "test" in roles else "§ checks"
         return "code"
