@@ -17,9 +17,10 @@ _SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "core.commi
 _VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 # A git hook that calls us has these set, for a repository that need not be the workspace.
 _NOT_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
-_TREE_ENTRY = deferred(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
+_TREE_ENTRY = deferred(r"([0-7]++) [a-z]++ ([0-9a-f]++)\t([^\0]++)\0")
 _INDEX_ENTRY = deferred(
-    r"(\d+) (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n[^\n]+\n  dev: \d+\tino: (\d+)\n[^\n]+\n  size: (\d+)\t[^\n]+\n"
+    r"([0-7]++) ([0-9a-f]++) 0\t([^\0]++)\0"
+    r"  ctime: ([0-9]++):([0-9]++)\n.++\n  dev: [0-9]++\tino: ([0-9]++)\n.++\n  size: ([0-9]++)\t.++\n"
 )
 
 

@@ -110,21 +110,23 @@ def take_start(
         committed = committed_files(root, tracked.heads)
     # These are kept also if git has them, as its objects may not outlast the job.
     needed = listing.named_by([*examiner.interests.evidence, *HOOK_SETTINGS])
-    believed = tracked.believed - _converted(listing, tracked) - needed.keys()
-    files = {}
+    doubted = _converted(listing, tracked) | needed.keys()
+    files, uncommitted = {}, []
     for path, status in listing.files.items():
-        known = committed.get(path)
-        if known and path in believed and known.id == tracked.ids[path] and known.mode == mode_of(status):
+        known, indexed = committed.get(path), tracked.ids.get(path)
+        is_believed = path in tracked.believed and path not in doubted
+        if known and is_believed and known.id == indexed and known.mode == mode_of(status):
             files[path] = known
         else:
-            ignored = path not in tracked.ids and listing.rules.ignores(path)
+            ignored = not indexed and listing.rules.ignores(path)
             files[path] = examiner.examine(path, status, ignored, path in listing.with_logs, known and known.id)
+            if not (ignored or (known and indexed)):
+                uncommitted.append(path)
     snapshot = Snapshot(listing.rules, files, commits=tracked.heads, listing=listing)
     add_others(snapshot, listing, examiner)
     snapshot.watched = examiner.interests.watched
     rule_texts = {path: text for path, text in texts.items() if text}
     folders = {folder_mark(*each) for each in listing.folders.items()}
-    uncommitted = [path for path in files.keys() - (committed.keys() & tracked.ids.keys()) if not files[path].ignored]
     watermark, is_sparse = watermark_of(listing.files.values(), began), git.is_on(settings.get("sparsecheckout", ""))
     return Start(snapshot, rule_texts, watermark, folders, began, sorted(uncommitted), is_sparse), committed
 

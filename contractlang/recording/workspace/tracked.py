@@ -69,7 +69,8 @@ class Tracked:
         ids = {folder + entry[2]: entry[1] for entry in index.entries if entry[0] != git.SUBMODULE_MODE}
         self.ids |= ids
         listing.add(ids.keys() - listing.files.keys())
-        self.as_git_saw |= set(_as_git_saw_them(index, folder, listing.files)) - listing.with_logs
+        self.as_git_saw.update(_as_git_saw_them(index, folder, listing.files))
+        self.as_git_saw -= listing.with_logs
         if _may_convert(root, listing):
             self.converting.append(folder)
             self.filtered |= {folder + path for path in git.filtered_paths(root)}
@@ -81,7 +82,8 @@ def _as_git_saw_them(index: git.Index, folder: str, files: Mapping[str, os.stat_
         if (
             status is not None
             and status.st_ctime_ns == int(seconds) * 10**9 + int(nanoseconds) < index.written
-            and (status.st_ino % _WORD, status.st_size) == (int(inode), int(size))
+            and status.st_ino % _WORD == int(inode)
+            and status.st_size == int(size)
             and stat.S_ISREG(status.st_mode)
         ):
             yield folder + path
