@@ -129,7 +129,7 @@ async function writingFromNothing(code) {
   await code.complete("peo", "people");
   await code.press("Tab");
   await code.type("p.");
-  await code.see(".suggest-widget", "plan");
+  await code.suggested(".suggest-widget", "plan");
   await code.screenshot("completion");
   await code.complete("pl", "plan");
   await code.type(' == "free" and has(peeple[p.id])');
@@ -190,9 +190,8 @@ async function helpForANewcomer(code) {
   await code.gone(".squiggly-warning");
   await code.press("Escape", "Control+End", "Enter");
   await code.type("all tests");
-  await code.see(".suggest-widget .monaco-list-row.focused .label-name", "All tests pass");
-  await code.press("Control+Space");
-  await code.see(".suggest-details", "suite.dodged");
+  await code.suggested(".suggest-widget .monaco-list-row.focused .label-name", "All tests pass");
+  await code.suggested(".suggest-details", "suite.dodged");
   await code.screenshot("recipe");
   await code.press("Tab");
   await code.see(LINE, "suite = tests from run");
@@ -211,7 +210,7 @@ async function partsToolsAndDatabases(code) {
   await code.hover("shell", "Tools that run commands");
   await code.goTo(4, 27);
   await code.press("Control+Space");
-  await code.see(".suggest-widget", "customers");
+  await code.suggested(".suggest-widget", "customers");
   await code.screenshot("tables");
   await code.goTo(1, 12);
   await code.press("Enter");

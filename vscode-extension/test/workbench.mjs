@@ -123,8 +123,17 @@ class Workbench {
   /** Types the start of a word, and accepts the suggestion that comes first. */
   async complete(start, label) {
     await this.type(start);
-    await this.see(".suggest-widget .monaco-list-row.focused .label-name", label);
+    await this.suggested(".suggest-widget .monaco-list-row.focused .label-name", label);
     await this.press("Tab");
+  }
+
+  /** A busy editor may not open the list by itself. Once it is open, the same keys show its details. */
+  suggested(selector, text) {
+    return until(`the suggestion "${text}"`, async () => {
+      if (await this.appears(selector, text, 8000)) return true;
+      await this.press("Control+Space");
+      return false;
+    });
   }
 
   /** A hover that was asked for too early does not come by itself. */
