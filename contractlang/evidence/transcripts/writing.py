@@ -49,7 +49,7 @@ def event_line(event: Event, root: str | None) -> str:
     else:
         fields = {"type": "usage", "tokens": event.tokens, "partial": event.partial or None}
         fields |= {"model": event.model, "counts": event.counts} if event.counts else {"cost": event.cost}
-    agent = {"agent": event.agent, "agent_id": getattr(event, "agent_id", None)} if event.agent != MAIN_AGENT else {}
+    agent = {"agent": None if event.agent == MAIN_AGENT else event.agent, "agent_id": getattr(event, "agent_id", None)}
     return _line(fields | agent | {"time": event.time})
 
 
