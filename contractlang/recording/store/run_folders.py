@@ -39,7 +39,7 @@ def runs_folder() -> Path:
 
 def own_folders(run_folder: Path | None) -> set[str]:
     """Where contractlang writes. One of them may lie inside a workspace."""
-    inner = [Path(state_folder(), name) for name in ("runs", "current", "workspaces")]
+    inner = [Path(state_folder(), name) for name in ("runs", "current", "workspaces", "keys")]
     others = [job.folder for job in current_jobs()]
     return {os.path.realpath(folder) for folder in (*inner, cache_folder(), *others, run_folder) if folder}
 

@@ -21,7 +21,7 @@ from contractlang.patterns.secrets.passwords import is_credential_name, is_secre
 from contractlang.patterns.secrets.tokens import STAND_IN_MARK, Secret, tokens_in
 
 _E = TypeVar("_E", bound=Event)
-KEY_FILE = "masking.key"
+KEY_FILE = "keys/masking.key"
 _LENGTH = 16
 _HEADERS = ("authorization", "cookie")
 _ASSIGNED = r"""=["']?([^\s"'`\\<>|;&()$]+)"""
