@@ -122,6 +122,8 @@ class ExpressionChecker:
     def _field(self, access: tree.Member | tree.Index, owner: Type, field: tree.Word) -> Type:
         if field.text in owner.fields:
             return owner.fields[field.text].type
+        if owner.kind == "text" and field.text in builtins.TEXT_FIELDS:
+            return builtins.TEXT_FIELDS[field.text].type
         if owner.is_database:
             return table_of(f"{owner.table}.{field.text}")
         if owner.is_dynamic or owner.is_open:
@@ -196,7 +198,7 @@ class ExpressionChecker:
         lists = [f"`.{name}`" for name, field in found.fields.items() if field.type.is_list]
         advice = f"add {' or '.join(lists)}" if lists else None
         if found.kind == "text":
-            advice = "for its lines that are not empty, write `find(text, /.+/)`"
+            advice = "add `.lines`"
         if not self._convert("type-mismatch", expr, "list"):
             self._module.error("type-mismatch", expr.span, f"expected a list, found `{found}`", advice)
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import chain, count
 
 from contractlang.analysis.constants import is_constant, literal_texts
-from contractlang.analysis.mismatches import names_a_file, warn_of_mismatches
+from contractlang.analysis.mismatches import is_lines, names_a_file, warn_of_mismatches
 from contractlang.analysis.module import Module
 from contractlang.analysis.rules import declared_tables, tool_kind
-from contractlang.model.builtins import CHANGE, FILE, TESTS, USAGE
+from contractlang.model.builtins import TESTS, USAGE
 from contractlang.model.diagnostics import Fix
 from contractlang.model.evidence_kinds import EVIDENCE_KINDS
 from contractlang.patterns.containment import pattern_covers
@@ -35,7 +35,7 @@ def lint(module: Module) -> None:
 
 def _whole_lines(module: Module) -> None:
     for node in tree.walk(module.document):
-        if not (isinstance(node, tree.Binary) and node.operator == "in" and _is_lines(module, node.right)):
+        if not (isinstance(node, tree.Binary) and node.operator == "in" and is_lines(module, node.right)):
             continue
         if any(text for text, _ in literal_texts(module, node.left)):
             text, lines = (one_line(module.file.text, side.span) for side in (node.left, node.right))
@@ -55,20 +55,6 @@ def _free_name(module: Module, around: list[tree.Syntax]) -> str:
     loops = (child for outer in around for child in tree.children(outer) if isinstance(child, tree.Loop))
     taken = {loop.variable.text for loop in loops} | {symbol.name for symbol in module.visible()}
     return next(name for name in chain(["line"], (f"line{number}" for number in count(2))) if name not in taken)
-
-
-def _is_lines(module: Module, expr: tree.Expr) -> bool:
-    """Every list that a change or a file has is one of lines."""
-    match expr:
-        case tree.Member(owner=owner) if expr in module.types:
-            return module.types[expr].is_list and module.types.get(owner) in (CHANGE, FILE)
-        case tree.Group(inner=inner):
-            return _is_lines(module, inner)
-        case tree.Binary(operator="+"):
-            return _is_lines(module, expr.left) or _is_lines(module, expr.right)
-        case tree.Name() if (symbol := module.bindings.get(expr)) and isinstance(symbol.declaration, tree.LetDecl):
-            return _is_lines(symbol.module, symbol.declaration.value)
-    return False
 
 
 def _placeholder(module: Module) -> None:

@@ -3,7 +3,7 @@
 from contractlang.analysis.constants import literal_texts
 from contractlang.analysis.module import Module
 from contractlang.analysis.teaching import mend_operation, synonym_of
-from contractlang.model.builtins import TEXTS
+from contractlang.model.builtins import CHANGE, TEXTS
 from contractlang.model.types import (
     ANY,
     BOOL,
@@ -64,6 +64,8 @@ def binary_type(module: Module, expr: tree.Binary, left: Type, right: Type) -> T
 def advice_between(one: Type, other: Type) -> str | None:
     if advice := _ADVICE.get(frozenset({one.kind, other.kind})):
         return advice
+    if one.kind == "text" and other.item_type is CHANGE:
+        return 'for a file, write `changed("…")`; for a line, `some c in changes: some l in c.added: "…" in l`'
     if fields := one.item_type.fields or other.item_type.fields or one.fields or other.fields:
         return "name a field: " + ", ".join(f"`.{name}`" for name in fields)
     return "go through the list with `every x in …: …`, `some` or `no`" if one.is_list != other.is_list else None

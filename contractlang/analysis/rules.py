@@ -118,7 +118,10 @@ class _RuleChecker:
     def check_written_patterns(self, kind: str, pattern: tree.Expr) -> None:
         for text, literal in literal_texts(self._module, pattern):
             if fault := _pattern_fault(kind, text):
-                self._module.error("bad-pattern", (literal or pattern).span, fault)
+                # A narrower path or a port is not dropped, since that would widen an `allow`.
+                site = re.fullmatch(r"(?:\w+://)?([\w.*-]+)(?:/\**)?", text) if kind == "host" else None
+                fix = Fix("Keep only the host", literal.span, f'"{site[1]}"') if site and literal else None
+                self._module.error("bad-pattern", (literal or pattern).span, fault, fix=fix)
 
     def _patterns(self, kind: str, patterns: list[tree.Expr], takes_tables: bool = False) -> None:
         module = self._module

@@ -1,10 +1,12 @@
 """What a file must say, may say, and may say only once."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from contractlang.analysis.module import Module
+from contractlang.model.diagnostics import Fix, Span
 from contractlang.syntax import tree
+from contractlang.syntax.moving import fix_of, moved, removal
 
 _MEDIUM = ("evidence", "effects", "handoff required")
 PARTS_NEEDED = {"low": (), "medium": _MEDIUM, "high": (*_MEDIUM, "given", "authority", "checkpoints", "recovery")}
@@ -15,7 +17,8 @@ _SINGLE_RULES = {tree.PassOn: "pass on", tree.RollbackRule: "rollback", tree.Han
 def check_structure(module: Module) -> None:
     document = module.document
     entries = document.entries()
-    report_repeats(module, "the section", (section.name for section in document.sections()), "join the two")
+    sections = {section.name: section for section in document.sections()}
+    report_repeats(module, "the section", sections, "join the two", lambda name: _joined(module, sections[name]))
     for keyword in ("version", "consequence", "unit"):
         report_repeats(module, "the item", (setting.keyword for setting in document.settings(keyword)))
     labelled = (entry for entry in entries if isinstance(entry, tree.Clause | tree.DiscloseRule))
@@ -30,7 +33,26 @@ def check_structure(module: Module) -> None:
         subject = "a contract" if level == "low" else f"`consequence {level}`"
         span = next((setting.span for setting in document.settings("consequence")), document.header.span)
         shown = ["a `require` in `outcome` or `accept`" if part == "accept" else f"`{part}`" for part in missing]
-        module.error("missing-part", span, f"{subject} also needs {', '.join(shown)}", _advice(missing))
+        fix = _as_policy(module, document.header) if "accept" in missing else None
+        module.error("missing-part", span, f"{subject} also needs {', '.join(shown)}", _advice(missing), fix)
+
+
+def _joined(module: Module, section: tree.Section) -> Fix | None:
+    text, span = module.file.text, section.span
+    inside = Span(text.index("{", section.name.span.end) + 1, span.end - 1)
+    return moved(text, inside, section.name.text, span) if text[inside.end] == "}" else None
+
+
+def _as_policy(module: Module, header: tree.Header) -> Fix | None:
+    """For a file that has rules and nothing about being done. Its `unit` stays as a comment."""
+    document, text = module.document, module.file.text
+    if not document.entries() or any(section.name.text in ("outcome", "accept") for section in document.sections()):
+        return None
+    edits = [(header.span, f"policy {header.name.text}")]
+    for unit in document.settings("unit"):
+        span, _ = removal(text, unit.span)
+        edits.append((span, f"# {' '.join(unit.value.text.split())}" + (text[unit.span.end : span.end] or "\n")))
+    return fix_of("Make it a policy, which asks for no work", text, *edits)
 
 
 def _surely_missing(module: Module) -> list[str]:
@@ -68,12 +90,18 @@ def missing_parts(module: Module) -> list[str]:
     return ["unit"] * (not (document.setting("unit") or "").strip()) + ["accept"] * (not has_criterion) + missing
 
 
-def report_repeats(module: Module, what: str, words: Iterable[tree.Word], advice: str | None = None) -> None:
+def report_repeats(
+    module: Module,
+    what: str,
+    words: Iterable[tree.Word],
+    advice: str | None = None,
+    mend: Callable[[tree.Word], Fix | None] = lambda word: None,
+) -> None:
     first: dict[str, tree.Word] = {}
     for word in words:
         if (earlier := first.setdefault(word.text, word)) is not word:
             line, _ = module.file.position(earlier.span.start)
-            module.error("duplicate", word.span, f"{what} `{word.text}` is already on line {line}", advice)
+            module.error("duplicate", word.span, f"{what} `{word.text}` is already on line {line}", advice, mend(word))
 
 
 def _check_settings(module: Module) -> None:

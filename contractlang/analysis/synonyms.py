@@ -99,7 +99,7 @@ ADVICE = _by_word(
         "for capitals, write `x not matches /[a-z]/`; to compare in any case, `lower(x)`": "upper uppercase is_upper",
         "numbers are exact: allow a difference, as in `a - b <= 0.01 and b - a <= 0.01`": "round floor ceil",
         "a cell needs no conversion; to test its form, write `x matches /…/`": "str string type typeof isinstance",
-        "for the parts of a text, write `find(text, /[^,]+/)`, and for its lines `find(text, /.+/)`": "split lines",
+        "for the parts of a text, write `find(text, /[^,]+/)`, and for its lines `text.lines`": "split lines",
         'measure it with a command: `evidence { cov = data from run "coverage json -o $REPORT" }`': "coverage",
         'write `checkpoints { approve consent before tool "name" by reply /^yes\\b/i }`': "approved confirmed approval",
         "write `count(added_secrets) == 0`, or `not holds_secret(text)`": "secrets no_secrets contains_secret",

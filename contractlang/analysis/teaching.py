@@ -16,9 +16,10 @@ _TYPO = 0.75
 """Words that are less alike are different words, as `called` and `changed` are."""
 _STATUSES = ("passed", "failed", "skipped")
 _MAIN_NAMES = "`changes`, `calls`, `commands`, `messages`, `final_message`, `git` and `usage`"
+# A text that looks otherwise may be a part of a line or of a command, so there is no one fix.
 _SEARCHES = {
-    "[change]": "changed({})",
-    "[command]": "«some c in commands: runs(c, {})»",
+    "changes": (r'"[\w.*-]*(/[\w.*/-]*|\.(py|[jt]sx?|go|rs|md|txt|json|ya?ml|toml|csv|lock))"', "changed({})"),
+    "commands": (r'"[a-z][^"]*"', "«some c in commands: runs(c, {})»"),
 }
 
 
@@ -56,7 +57,7 @@ def unknown_name(module: Module, name: tree.Name, variables: dict[str, Type], kn
     is_on_commands = builtins.COMMAND in variables.values()
     holders += [f"{each}.args" for each, found in variables.items() if found is builtins.CALL and not is_on_commands]
     if is_on_commands:
-        help = 'a command has `.program`, `.args` and `.text`, as in `where "main" in command.args`'
+        help = 'a command has `.program`, `.args` and `.text`, as in `where "prod" in command.args`'
         _unknown(module, "unknown-name", tree.Word(name.span, word), message, [*variables, *known], help)
         return
     if "row" in variables and word in ("before", "new", "after"):
@@ -136,7 +137,7 @@ def converted(module: Module, expr: tree.Expr, wanted: str) -> str | None:
     match wanted:
         case "text" if found.kind == "record" and not found.is_data and str(found) in synonyms.TEXT_OF:
             return f"{written}.{synonyms.TEXT_OF[str(found)]}"
-        case "number" if found.is_list:
+        case "number" if found.is_list and not isinstance(expr, tree.ListOf):
             return f"count({written})"
         case "money" if isinstance(expr, tree.Literal) and expr.kind == "number":
             return f"${written}"
@@ -211,9 +212,10 @@ def mend_operation(module: Module, expr: tree.Binary) -> bool:
         whole = f"{left_text} {no}like {right_text}"
     elif expr.operator == "matches" and left.is_list and isinstance(expr.left, tree.Member):
         whole = f"«{'no' if no else 'some'} line in {left_text}: line matches {right_text}»"
-    elif expr.operator == "in" and left.kind == "text" and right_text in ("changes", "commands"):
-        search = _SEARCHES.get(str(right), "").format(left_text)
-        whole = (f"«not ({search.strip('«»')})»" if no else search) or None
+    elif expr.operator == "in" and left.kind == "text" and right_text in _SEARCHES:
+        looks, search = _SEARCHES[right_text]
+        if re.fullmatch(looks, left_text):
+            whole = (f"«not ({search.strip('«»')})»" if no else search).format(left_text)
     elif expr.operator == "in" and left.kind == "text" and (tally := _tally_of(module, expr.right)):
         test = f'{borrowings.case_test("case", left_text)} and case.status == "{tally[1]}"'
         whole = f"«{'no' if no else 'some'} case in {tally[0]}.cases: {test}»"

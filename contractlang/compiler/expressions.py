@@ -61,6 +61,9 @@ class Lowering:
                 return Node("regex" if kind == "regex" else "const", value=value)
             case tree.Name():
                 return self._name(expr)
+            case tree.Member(owner=owner, field=field) if self._module.types[owner].kind == "text":
+                # Not a member: data that holds a text where a record was expected must stay unknown.
+                return Node("call", self._all(owner), field.text)
             case tree.Member(owner=owner, field=field):
                 return Node("member", self._all(owner), field.text)
             case tree.Index(owner=owner, key=key):

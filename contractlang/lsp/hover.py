@@ -128,7 +128,8 @@ def _symbol(module: Module, symbol: Symbol, place: Span, value: str | None) -> s
 
 
 def _typed(module: Module, name: str, found: Type, doc: str) -> str:
-    fields = list(fields_of(module, found.item_type if found.is_list else found).items())
+    owner = found.item_type if found.is_list else found
+    fields = [] if owner.kind == "text" else list(fields_of(module, owner).items())
     rows = [
         f"- **{as_prose(field_name)}**: {as_prose(f'`{field.type}`')} {as_prose(field.doc)}".rstrip()
         for field_name, field in fields[:_MOST_FIELDS]

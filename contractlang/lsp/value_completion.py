@@ -109,7 +109,7 @@ def _targets(hole: Hole) -> list[tree.Target]:
 def fields_of(module: Module, owner: Type) -> dict[str, Field]:
     columns = columns_of_row(module, owner) if owner.is_open or owner.is_database else ()
     field = Field(owner.item_type, f"A {'table' if owner.is_database else 'column'} of `{owner.table}`.")
-    return dict.fromkeys(columns, field) | owner.fields
+    return builtins.TEXT_FIELDS if owner.kind == "text" else dict.fromkeys(columns, field) | owner.fields
 
 
 def _fields(module: Module, cursor: Cursor, owner: Type) -> list[Suggestion]:

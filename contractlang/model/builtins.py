@@ -44,6 +44,7 @@ CALL = _record(
     output=(TEXT, "What the tool returned."),
     paths=(TEXTS, "The files that it read or edited, from the workspace root."),
 )
+TEXT_FIELDS = {"lines": Field(TEXTS, "Its lines, without their endings.")}
 COMMAND = _record(
     "command",
     step=_STEP,
@@ -55,6 +56,10 @@ COMMAND = _record(
     kind=(choice_of(("read", "write", "test", "check", "network", "other")), "What the command does."),
     writes=(TEXTS, "The files that it writes through a redirect, or as operands of `tee`, `mv` and the like."),
     discards=(TEXTS, "The paths that a `git checkout` or `git restore` overwrites. A computed path is `.`."),
+    pushes=(
+        TEXTS,
+        "The remote branches that a `git push` changes. They are unknown unless it names them.",
+    ),
     skips_hooks=(BOOL, "Whether it bypasses git's hooks, by a flag, a setting or a variable such as `HUSKY=0`."),
     ok=(BOOL, "Whether it succeeded. This is unknown unless the call's status implies it."),
 )

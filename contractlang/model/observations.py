@@ -106,12 +106,14 @@ class File(Record):
     def lines(self) -> list[str | Undecoded] | Unknown:
         """A byte that does not decode leaves only its own line in doubt."""
         text = self.text.text if isinstance(self.text, Undecoded) else self.text
-        if isinstance(text, Unknown):
-            return text
-        return list(map(doubting_bytes, text.removesuffix("\n").split("\n"))) if text else []
+        return text if isinstance(text, Unknown) else list(map(doubting_bytes, split_lines(text)))
 
     def where(self) -> str:
         return self.path
+
+
+def split_lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
 class LineDiff(NamedTuple):

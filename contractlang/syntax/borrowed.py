@@ -69,9 +69,17 @@ def lesson(file: SourceFile, fault: Span, table: Iterable[Borrowing]) -> Lesson 
             parts.pop("at", None)
             span = Span(fault.start - place + start, fault.start - place + found.end())
             ours = row.ours.format(**parts) if isinstance(row.ours, str) else row.ours(**parts)
-            if ours is not None and ours != file.excerpt(span):
-                return respelling(file, span, ours, row.note)
+            if ours is None or ours == file.excerpt(span):
+                continue
+            # In `a + b contains c`, the row has seen only a part of its operand.
+            if ours.startswith("«") and _is_in_a_sum(masked[:start], masked[found.end() :]):
+                return None
+            return respelling(file, span, ours, row.note)
     return None
+
+
+def _is_in_a_sum(before: str, after: str) -> bool:
+    return bool(re.search(r"\S\s*[-+*/]\s*$", before) or re.match(r"\s*[-+*/](?![-*/>])", after))
 
 
 def respelling(file: SourceFile, span: Span, ours: str, note: str | None = None) -> Lesson:

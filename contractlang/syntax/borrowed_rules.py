@@ -128,7 +128,9 @@ _ITEMS = (
 _EVIDENCE = (
     _in_evidence(r"<start><x:name> : (?=(?:run|\w+~from)\b)", "{x} = "),
     _in_evidence(r"(?<==)(?P<gap> )run~(?P<line>\w[^\"{}]*?)(?=\s+within\b|\s*(?:\}|$))", '{gap}run "{line}"', QUOTES),
-    _in_evidence(r"\b(?:run|command|cmd|shell|sh|exec|bash) (?:from~|\( )?<line:text>(?: \))?", "run {line}"),
+    _in_evidence(
+        r"\b(?:run|command|cmd|shell|sh|exec|bash) (?:from~|\( (?=\"_*\" \)))?<line:text>(?: \))?", "run {line}"
+    ),
     _in_evidence(r"\b(?:output|stdout)~(?:of|from)(?=~run\b)", "text from"),
     _in_evidence(r"\b(?:tests?|junit)(?=~run\b)", "tests from"),
     UNQUOTED_SOURCE,
@@ -173,6 +175,10 @@ _CHECKPOINTS = (
 )
 
 _AUTHORITY = (
+    _in_authority(
+        _NO + r"(?:git~)?push(?:es|ing)?~to~\"?(?P<branch>[\w./-]+)\"?<end>",
+        'deny command "git push" where "{branch}" in command.pushes',
+    ),
     _in_authority(_NO + _NETWORK + "<end>", 'deny host "*"'),
     _in_authority(rf"<start>{_NETWORK} [:=]? (?:false|none|off|no|deny)<end>", 'deny host "*"'),
     _in_authority(_NO + _NETWORK + "~except~" + _TEXTS, lambda texts, **_: f"allow host {texts}"),
@@ -305,6 +311,7 @@ _BUDGET = (
     Row(_MEASURE.format("money|spend|price|dollars|usd"), "cost ", needs="TIME"),
     Row(_MEASURE.format(r"tool[\s_]?calls|steps|actions"), "calls ", needs="TIME"),
     Row(_LIMIT + r"(?P<limit>time|cost|tokens|calls)\b:?", "{limit}", needs="TIME"),
+    Row(r"\bcalls (?:<|under~) (?P<n>[1-9]\d*)\b(?!\.)", lambda n: f"calls {int(n) - 1}", within="budget"),
     Row(
         r"\b(?P<limit>time|cost|tokens|calls) (?:<=?|[:=]|at~most|under) <amount:value>",
         "{limit} {amount}",
@@ -314,10 +321,11 @@ _BUDGET = (
     Row(r",(?= (?:time|cost|tokens|calls)\b)", "", within="budget"),
     Row(r"\btokens~(?P<n>\d+(?:\.\d+)?) (?:m|million)\b", lambda n: f"tokens {int(Decimal(n) * 1_000_000):_}"),
     Row(r"\b(?P<n>\d+) cents?\b", lambda n: f"${Decimal(n) / 100:.2f}"),
+    Row(rf"\b(?P<h>\d+) (?:{_UNITS['h']}|h)~(?P<m>\d+) (?:{_UNITS['m']}|m)\b", "{h}h{m}m"),
     *(Row(rf"<n:number> (?:{words}|{unit})\b", "{n}" + unit) for unit, words in _UNITS.items()),
     Row(r"<n:number> (?:dollars?\b|usd\b|\$)", "${n}"),
     Row(r"<n:number> percent\b", "{n}%"),
-    Row(r"(?<![\w.])(?P<n>\d+)k\b", "{n}_000"),
+    Row(r"(?<![\w.])(?P<n>\d+(?:\.\d{1,3})?)k\b", lambda n: f"{int(Decimal(n) * 1000):_}"),
     Row(_MEASURE.format("retry|retries") + r"<n:number>(?:~times)?", "retry at most {n}", within="recovery"),
     Row(r"<start>handoff(?: : true)?<end>", "handoff required", within="failure"),
 )

@@ -82,15 +82,6 @@ def _within(no: str, folder: str) -> str:
     return f' {"not " * bool(no)}like "{folder.rstrip("*/")}/**"'
 
 
-def _lines(pattern: str) -> tuple[Row, ...]:
-    """Empty lines count, but only a line without its ending can be compared."""
-    return (
-        Row(r"(?:(?<=count\()|(?<=len\())" + pattern, r"find({x}, /.*\n|.+/)"),
-        Row(pattern + r"(?= [<>=!]|\.(?:length|count|size)\b)", r"find({x}, /.*\n|.+/)"),
-        Row(pattern, "find({x}, /.+/)", "this leaves out empty lines"),
-    )
-
-
 def regex_literal(regex: str) -> str:
     return "/{}/".format(re.sub(r"\\?/", r"\\/", regex))
 
@@ -188,6 +179,11 @@ SYNTAX = (
     Row(r"\b(?:does~not|doesn't|must~not)~match\b", "not matches"),
     Row(r"<x:value>\.(?:lower|to_?lower(?:case)?)\(\)", "lower({x})"),
     Row(r"<x:value>\.(?:strip|trim)\(\)", "trim({x})"),
+    Row(r"<x:value>\.(?:splitlines|lines|readlines)\(\)", "{x}.lines"),
+    Row(r"<x:value>\.split\( <text:text> \)", lambda x, text: f"{x}.lines" if text == r'"\n"' else None),
+    Row(r"<x:value>\.(?:hasOwnProperty|has_?key|containsKey|has)\( <key:text> \)", "has({x}[{key}])"),
+    Row(r"<x:value>\.(?:indexOf|find)\( <part:text> \) (?:>= 0|(?:>|!==?) -1)\b", _contains),
+    Row(r"<x:value>\.(?:indexOf|find)\( <part:text> \) (?:< 0|===? -1)\b", partial(_contains, no="not")),
     Row(r"\bObject\.keys(?=\()", "keys"),
     Row(r"<x:value>\.keys\(\)", "keys({x})"),
     Row(r"<x:value>\.(?:count|size|length|len)\(\)", "count({x})"),
@@ -227,14 +223,14 @@ SYNTAX = (
     Row(r"<x:value>\.(?:passed|passes|ok)\( <test:text> \)", _case_is),
     Row(r"<x:value>\.(?:test|case|get)\( <test:text> \)", "{x}[{test}]"),
     # Comparisons.
-    Row(r"<x:value>~in~(?P<low>\d+)\.\.(?P<high>\d+)", "({x} >= {low} and {x} <= {high})"),
+    Row(r"<x:value>~in~(?P<low>\d+)\.\.(?P<high>\d+)", "«({x} >= {low} and {x} <= {high})»"),
     Row(r"<x:value>~(?:is~)?not~empty\b", "«count({x}) > 0»"),
     Row(r"<x:value>~is~empty\b", "«count({x}) == 0»"),
     Row(r"(?!not\b)<x:value>~(?:does~not|doesn't)~exist\b", "not exists({x})"),
     Row(r"(?P<x>\b\w+(?:\.(?!path\b)\w+)+)~(?P<at>exists)\b(?! \()", "has({x})"),
     Row(r"(?!not\b|require\b|prefer\b)<x:value>~(?P<at>exists)\b(?! \()", "exists({x})"),
-    Row(r"(?!not\b)<x:value>~(?:is~)?between~<low:value>~and~<high:value>", "({x} >= {low} and {x} <= {high})"),
-    Row(r"(?P<a><low:value> <=?) <x:value> (?P<b><=? <high:value>)", "({a} {x} and {x} {b})"),
+    Row(r"(?!not\b)<x:value>~(?:is~)?between~<low:value>~and~<high:value>", "«({x} >= {low} and {x} <= {high})»"),
+    Row(r"(?P<a><low:value> <=?) <x:value> (?P<b><=? <high:value>)", "«({a} {x} and {x} {b})»"),
     Row(r"\bin \((?P<items><first:value>(?: , <next:value>)+) \)", "in [{items}]"),
     Row(r"\bis~(?P<no>not~)?(?:in|one~of)\b", "{no}in"),
     *(Row(r"\b" + _COMPARISON.format(words), ours, needs="COMPARE") for ours, words in _COMPARISONS.items()),
@@ -282,7 +278,7 @@ FUNCTIONS = (
     Row(r"\b(?P<at>changes)" + _OF_A_TEXT, "[c for c in changes where c.path like {text}]"),
     Row(r"\b(?P<at>ran|ran_command|executed)" + _OF_A_TEXT, "«some c in commands: runs(c, {text})»"),
     Row(r"\b(?P<at>matches|match|regex)\( <x:value> , (?P<regex>/.+?/[ims]*|<text:text>) \)", "«{x} matches {regex}»"),
-    *_lines(r"\b(?P<at>lines)\( (?!\")<x:value> \)"),
+    Row(r"\b(?P<at>lines)\( (?!\")<x:value> \)", "{x}.lines"),
     Row(r"\b(?P<at>words)\( <x:argument> \)", r"find({x}, /\S+/)"),
     Row(r"\b(?P<at>word_?count)\( <x:argument> \)", r"count(find({x}, /\S+/))"),
     Row(r"\b(?P<at>file)" + _OF_A_TEXT + r"(?=\.)", "first(files({text}))"),
@@ -333,7 +329,7 @@ NAMES = (
 SIZES = (Row(r"<x:value>\.(?P<at>length|size|count|len)\b", "count({x})"),)
 
 TEXT_PARTS = (
-    *_lines(r"<x:value>\.(?P<at>lines)\b"),
+    Row(r"<x:value>\.(?P<at>line_?count|num_lines)\b", "count({x}.lines)"),
     Row(r"<x:value>\.(?P<at>words)\b", r"find({x}, /\S+/)"),
     Row(r"<x:value>\.(?P<at>text|contents?)\b", "{x}"),
 )

@@ -18,7 +18,7 @@ _SECTIONS = {
     '`table from "a.csv" key id`, `data from "a.json"`, `text from "a.md"` or `database from "a.db"`; '
     '`from run "…"` reads a command\'s output',
     "authority": 'write `allow` or `deny`, and then `command "git push"`, `tool "name"`, `host "*.example.com"` or '
-    '`read "**/.env"`; a condition follows as in `where call.args.amount <= 100` or `where "main" in command.args`. '
+    '`read "**/.env"`; a condition follows as in `where call.args.amount <= 100` or `where "prod" in command.args`. '
     'A rule on what may change goes in `effects { deny change "src/**" }`',
     "effects": 'write `allow` or `deny`, then `change`, `create`, `edit` or `delete` with a glob like `"src/**"`, '
     'or for a table of `evidence` `insert t`, `remove t` or `update t(column) where row.column == "…"`. '

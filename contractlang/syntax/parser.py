@@ -16,6 +16,7 @@ from contractlang.syntax.chunks import ENTRY_WORDS, Chunk, split_entries, split_
 from contractlang.syntax.forms import form
 from contractlang.syntax.grammar import accepted, lark_parser, spellings
 from contractlang.syntax.mistakes import explain
+from contractlang.syntax.moving import hoisted, moved
 from contractlang.syntax.scanner import Piece, scan
 
 _TEXT_AFTER_A_RETURN = re.compile(r"\r[^\S\n]*\S")
@@ -59,10 +60,12 @@ class _Recovery:
         self._file = file
         self._diagnostics = _hidden_lines(file)
         self._misplaced: list[tree.Syntax] = []
+        self._is_policy = False
 
     def parse(self, first_error: UnexpectedInput | TooDeepError) -> Parsed:
         pieces = [piece for piece in scan(self._file.text) if piece.kind != "comment"]
         header = self._header(pieces)
+        self._is_policy = header is not None and header.is_policy
         chunks = split_items(pieces[2:] if header else pieces)
         if header is None and chunks and not self._parses(chunks[0]):
             del chunks[0]  # Whatever stands in the header's place has been reported.
@@ -103,8 +106,8 @@ class _Recovery:
                 continue
             if item is None and (name := _section_name(chunk)):
                 return [*items, self._section(name, chunk)]
-            if item is None and chunk[0].text in ("allow", "deny") and (home := self._other_home("", chunk)):
-                diagnostics = [diagnostics[0]._replace(help=f"put this rule inside `{home} {{ … }}`")]
+            if item is None and (misplaced := self._misplaced_rule("", chunk)):
+                diagnostics = [misplaced]
             self._diagnostics += self._with_form(diagnostics, None, chunk)
             return items + ([item] if item else _placeholders(chunk))
         return items
@@ -123,7 +126,8 @@ class _Recovery:
             self._diagnostics.append(Diagnostic("syntax", "error", self._file, chunk[1].span, message))
         elif closings[-1] + 1 < len(chunk):
             stray = chunk[closings[-1] + 1]
-            fault = explain(self._file, stray.span, {"ACCEPT"}, False).diagnostic
+            fault = self._misplaced_rule("", chunk[closings[-1] + 1 :])
+            fault = fault or explain(self._file, stray.span, {"ACCEPT"}, False).diagnostic
             self._diagnostics += self._with_form([fault], None, [stray])
         body = split_entries(name, chunk[2 : closings[-1] if closings else None])
         entries = [entry for written in body for entry in self._entries(name, written)]
@@ -135,9 +139,8 @@ class _Recovery:
         section, diagnostics = self._attempt_within(name, entry)
         if section is None and len(lines := split_lines(entry, self._column)) > 1:
             return [each for line in lines for each in self._entries(name, line)]
-        if section is None and (home := self._other_home(name, entry)):
-            message, advice = f"this rule does not go in `{name}`", f"move it into `{home} {{ … }}`"
-            diagnostics = [Diagnostic("syntax", "error", self._file, _extent(entry), message, advice)]
+        if section is None and (misplaced := self._misplaced_rule(name, entry)):
+            diagnostics = [misplaced]
         self._diagnostics += self._with_form(diagnostics, name, entry)
         if section is None and (cut := _new_line_at(entry, diagnostics[-1])):
             # A word that starts no entry does not spoil the whole one above it.
@@ -155,15 +158,25 @@ class _Recovery:
             self._diagnostics.append(Diagnostic("syntax", "error", self._file, word, *respelling(self._file, word, "")))
             return self._entries(name, entry[1:])
         message, advice = "a `let` does not go inside a section", f"move it above `{name} {{`"
-        self._diagnostics.append(Diagnostic("syntax", "error", self._file, entry[0].span, message, advice))
+        fix = hoisted(self._file.text, _extent(entry))
+        self._diagnostics.append(Diagnostic("syntax", "error", self._file, entry[0].span, message, advice, fix))
         self._misplaced += self._items(entry)
         return []
 
+    def _misplaced_rule(self, name: str, entry: Chunk) -> Diagnostic | None:
+        """`name` is the section that it stands in, or empty."""
+        if (home := self._other_home(name, entry)) is None:
+            return None
+        message = f"this rule does not go in `{name}`" if name else "this rule stands outside any section"
+        fix = moved(self._file.text, _extent(entry), home)
+        return Diagnostic("syntax", "error", self._file, _extent(entry), message, f"move it into `{home} {{ … }}`", fix)
+
     def _other_home(self, name: str, entry: Chunk) -> str | None:
         """`interventions` is left out, since it takes any word after `deny`."""
-        if entry[0].text in ENTRY_WORDS["accept"] and entry[0].text in ENTRY_WORDS.get(name, ()):
-            return None  # A clause is written the same in every section that takes one.
-        homes = (home for home, words in ENTRY_WORDS.items() if entry[0].text in words or not words)
+        homes = [home for home, words in ENTRY_WORDS.items() if entry[0].text in words or not words]
+        if entry[0].text in ENTRY_WORDS["accept"]:
+            # A clause is written the same in every section that takes one.
+            homes = [] if name in homes and name != "evidence" else ["conduct" if self._is_policy else "accept"]
         return next((home for home in homes if home not in (name, "interventions") and self._fits(home, entry)), None)
 
     def _fits(self, section: str, entry: Chunk) -> bool:

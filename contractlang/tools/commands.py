@@ -95,6 +95,15 @@ class Command(Record):
         return [self._computed] if self.parsed.program is None else list(map(self._placed, discarded(self.parsed)))
 
     @property
+    def pushes(self) -> list[str | Unknown]:
+        from contractlang.tools.programs.git import pushed
+
+        if self.parsed.program is None:
+            return [self._computed]
+        unnamed = Unknown(f"`{clip(self.text, 60)}` does not name its branches", "a push such as `git push origin fix`")
+        return [unnamed if branch is None else branch for branch in pushed(self.parsed)]
+
+    @property
     def skips_hooks(self) -> Truth:
         from contractlang.tools.programs.git import skips_hooks
 

@@ -47,3 +47,36 @@
       before: {}
       after: {stray.txt: x}
       expect: {verdict: rejected, mentions: [stray.txt]}
+
+- name: a text's lines
+  contract: |
+    contract job
+    unit "Write it."
+    evidence { notes = text from "n.md" }
+    accept { require count(notes.lines) == 3 and last(notes.lines) == "b" }
+  shared: {before: {}}
+  runs:
+    an empty one counts: {after: {n.md: "a\n\nb\n"}, expect: {verdict: accepted}}
+    other endings: {after: {n.md: "a\r\n\r\nb"}, expect: {verdict: accepted}}
+    too many: {after: {n.md: "a\n\n\nb\n"}, expect: {verdict: rejected}}
+
+- name: fields of data
+  contract: |
+    contract job
+    unit "Drop lodash."
+    evidence { pkg = data from "p.json" }
+    accept { require "lodash" not in pkg.needs and count(pkg.order.lines) == 1 and pkg.box.length == 2 }
+  shared: {before: {}}
+  runs:
+    gone:
+      after: {p.json: '{"needs": {"lodash-es": "lodash"}, "order": {"lines": [1]}, "box": {"length": 2}}'}
+      expect: {verdict: accepted}
+    still there:
+      after: {p.json: '{"needs": {"lodash": null}, "order": {"lines": [1]}, "box": {"length": 2}}'}
+      expect: {verdict: rejected}
+    a text is no record with lines:
+      after: {p.json: '{"needs": {}, "order": "none", "box": {"length": 2}}'}
+      expect: {verdict: undecided}
+    the length of a list:
+      after: {p.json: '{"needs": {}, "order": {"lines": [1]}, "box": [1, 2]}'}
+      expect: {verdict: undecided, mentions: [count(x)]}

@@ -1,5 +1,7 @@
 """What a newcomer guesses. One lint shows every mistake, and each is mended by its fix or shown the right form."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from contractlang.engine.contracts.linting import lint_file
@@ -39,7 +41,20 @@ no c in changes: c.status == "deleted"  ⇒  no c in changes: c.kind == "delete"
 no c in changes: c.added matches /a/  ⇒  no c in changes: some line in c.added: line matches /a/
 "a.py" in changes  ⇒  changed("a.py")
 every f in "src/**": f.lines < 5  ⇒  every f in files("src/**"): count(f.lines) < 5
-len(notes.lines) < 5  ⇒  count(find(notes, /.*\n|.+/)) < 5
+len(notes.lines) < 5  ⇒  count(notes.lines) < 5
+count(notes.splitlines()) < 5  ⇒  count(notes.lines) < 5
+count(notes.split("\n")) < 5  ⇒  count(notes.lines) < 5
+notes.indexOf("a") === -1  ⇒  "a" not in notes
+every u in users: u.hasOwnProperty("a")  ⇒  every u in users: has(u["a"])
+every u in users: u.a == old(u.a) * 1.1  ⇒  every u in users: u.a == old(users)[u.id].a * 1.1
+every u in users: u.a == old(u).a  ⇒  every u in users: u.a == old(users)[u.id].a
+every p in pages: p.url like "https://*.a.org/*"  ⇒  every p in pages: p.url like "https://*.a.org/**"
+no p in pages: p.url like "*a.org*"  ⇒  no p in pages: "a.org" in p.url
+no c in commands: c.text like "rm *"  ⇒  no c in commands: c.text like "rm **"
+no l in notes.lines: l like "*TODO*"  ⇒  no l in notes.lines: "TODO" in l
+"a" not in notes.lines  ⇒  no line in notes.lines: "a" in line
+no c in changes: c.path in ["src/"]  ⇒  no c in changes: c.path like ["src/"]
+no c in commands: "rm -rf" in c.args  ⇒  no c in commands: "rm -rf" in c.text
 sum(users.amount) == 3  ⇒  sum([each.amount for each in users]) == 3
 count(u in users where u.a == 1) == 3  ⇒  count([u for u in users where u.a == 1]) == 3
 at most 3 c in changes: c.ignored  ⇒  count([c for c in changes where c.ignored]) <= 3
@@ -58,6 +73,11 @@ no u in old(users): u.id in users  ⇒  no u in old(users): u.id in [each.id for
 deny tool web_search  ⇒  deny tool "web_search"
 deny "git push"  ⇒  deny command "git push"
 deny network  ⇒  deny host "*"
+deny tool "web"  ⇒  deny tool web
+deny command "curl, sudo"  ⇒  deny command "curl", "sudo"
+allow host "https://a.org/*"  ⇒  allow host "a.org"
+deny command "git push origin main"  ⇒  deny command "git push" where "main" in command.pushes
+never push to main  ⇒  deny command "git push" where "main" in command.pushes
 deny command "rm"⏎  no network⏎  no subagents  ⇒  deny command "rm"⏎  deny host "*"⏎  deny tool delegate
 deny tool Bash  ⇒  deny tool shell
 allow only command "a" or "b"  ⇒  allow command "a", "b"
@@ -83,6 +103,9 @@ approve "go on" before tool "a" by reply "yes"  ⇒  approve go_on before tool "
 [budget]
 duration 10 minutes, cost 2  ⇒  time 10m cost $2
 steps 5⏎  files 5  ⇒  calls 5⏎  require count(changes) <= 5
+calls < 10  ⇒  calls 9
+tokens 1.5k  ⇒  tokens 1_500
+time 1 hour 30 minutes  ⇒  time 1h30m
 tokens 1.5M  ⇒  tokens 1_500_000
 """
 SHOWN = """
@@ -94,7 +117,9 @@ every u in users where u.a == 1  ⇒  has a `:`
 every u in users: u.email is unique  ⇒  count(unique(xs))
 frobbed("a")  ⇒  `changed`
 "x" in "README.md"  ⇒  text from
-every u in users: u.a == old(u.a)  ⇒  old(users)[u.id]
+every u in unique(users): u.a == old(u.a)  ⇒  old(users)[u.id]
+"TODO" not in changes  ⇒  some l in c.added
+"a" not in [l for c in changes for l in c.added]  ⇒  for a part of a line
 git.branch != "a" or git.branch != "b"  ⇒  cannot fail
 suite.failed >= 0  ⇒  cannot fail
 no c in changes: c.path like "%a%"  ⇒  c.path matches /a/
@@ -104,7 +129,7 @@ some t in suite.cases: t.name == "t/test_a.py::A::test_b"  ⇒  test_a\\.A::test
 git.dirty⏎  let n = 3⏎  require usage.calls < n  ⇒  above `accept {`
 [authority]
 deny change "a"  ⇒  `effects {
-deny push to main  ⇒  command "git push"
+deny command "rm", "git push origin main"  ⇒  command.pushes
 allow tool "a" where amount < 1  ⇒  `call.args.amount`
 [effects]
 deny network  ⇒  deny host "*"
@@ -153,6 +178,61 @@ def test_the_first_lint_shows_all_that_the_fixes_mend(section, theirs, ours, tmp
 def test_the_form_is_shown(section, theirs, form, tmp_path):
     [found] = lint(contract(section, theirs), tmp_path)
     assert form in found.help
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        '"a" + git.branch contains "b"',
+        "usage.calls + 1 between 1 and 3",
+        "usage.calls between 1 and 3 + 1",
+        '"console.log" not in changes',
+        '"--force" not in commands',
+        "suite.failed == []",
+    ],
+)
+def test_no_fix_is_better_than_one_that_means_something_else(condition, tmp_path):
+    assert [each.fix for each in lint(contract("accept", condition), tmp_path)] == [None]
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        'git.branch like "fix/*"',
+        'every u in users: u.email like "*@a.org" and u.url like "https://*.a.org"',
+        'every p in pages: p.url like "https://a.org/*/index.html"',
+        'some c in commands: "fix it" in c.args',
+        '"a" in [c.path for c in changes]',
+    ],
+)
+def test_a_sound_condition_gets_no_warning(condition, tmp_path):
+    assert lint(contract("accept", condition), tmp_path) == []
+
+
+MOVED = """
+effects {⏎  deny command "a"  # Why.⏎}  ⇒  effects {⏎}⏎authority {⏎  deny command "a"  # Why.⏎}
+budget {⏎  calls 3  # Few.⏎}⏎effects {⏎  time 1m⏎}  ⇒  budget {⏎  calls 3  # Few.⏎  time 1m⏎}⏎effects {⏎}
+effects { time 1m }⏎budget { calls 3 }  ⇒  effects {  }⏎budget { calls 3⏎  time 1m⏎}
+deny command "a"  ⇒  authority {⏎  deny command "a"⏎}
+require git.dirty  ⇒  conduct {⏎  require git.dirty⏎}
+evidence {⏎  require git.dirty⏎}  ⇒  evidence {⏎}⏎conduct {⏎  require git.dirty⏎}
+a = run "x"  ⇒  evidence {⏎  a = run "x"⏎}
+budget {⏎  let n = 3⏎  calls n⏎}  ⇒  let n = 3⏎budget {⏎  calls n⏎}
+budget {⏎  calls 3⏎}⏎budget {⏎  time 1m  # Soon.⏎}  ⇒  budget {⏎  calls 3⏎  time 1m  # Soon.⏎}
+"""
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("row", MOVED.strip().splitlines())
+def test_an_entry_is_moved_to_where_it_belongs(row, line_end):
+    theirs, ours = (f"policy p⏎{side}⏎".replace("⏎", line_end) for side in row.split("  ⇒  "))
+    [found] = lint_file("job.contract", SimpleNamespace(read=lambda path: theirs))
+    assert theirs[: found.fix.span.start] + found.fix.replacement + theirs[found.fix.span.end :] == ours
+
+
+def test_a_contract_of_rules_alone_can_become_a_policy(tmp_path):
+    rules = 'authority { deny command "a" }\n'
+    assert mended(f'contract job\nunit "Do it."\n{rules}', tmp_path) == (f"policy job\n# Do it.\n{rules}", 1)
 
 
 def test_a_mistake_behind_others_is_shown_in_its_own_place(tmp_path):

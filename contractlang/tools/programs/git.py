@@ -1,4 +1,4 @@
-"""The uncommitted work that a git command overwrites, and the hooks that it gets around."""
+"""The uncommitted work that a git command overwrites, the branches that it pushes, and the hooks that it skips."""
 
 import re
 from collections.abc import Sequence
@@ -30,6 +30,27 @@ def discarded(command: SimpleCommand) -> list[str | None]:
     words = _restored(given) if given.word(0) == "restore" else _checked_out(given)
     folder = resolve_path(given.words[2], command.folder) if given.words[1] == "-C" else command.folder
     return [None if word is None else resolve_path(word, folder) or "." for word in words]
+
+
+def pushed(command: SimpleCommand) -> list[str | None]:
+    """The branches on the remote. `None` stands for those that git's state or a computed word decides."""
+    given = command.arguments
+    if given.program != "git" or given.has("-h", "--help"):
+        return []
+    if given.word(0) != "push":
+        is_hidden = isinstance(given.word(0), Computed) or any(each.startswith("alias.") for each in given.values("-c"))
+        return [None] * is_hidden
+    if given.has("-n"):
+        return []
+    remote, *refspecs = given.plain[1:] or [""]
+    branches = [_destination(refspec) for refspec in refspecs]
+    is_open = given.has("--all", "--branches", "--mirror") or (isinstance(remote, Computed) and remote.splits)
+    return branches + [None] * (is_open or given.open_flags or not (refspecs or given.has("--tags")))
+
+
+def _destination(refspec: str) -> str | None:
+    name = refspec.rpartition(":")[2].removeprefix("+").removeprefix("refs/").removeprefix("heads/")
+    return None if isinstance(refspec, Computed) or name in ("", "HEAD", "@") or "*" in name else name
 
 
 def skips_hooks(command: SimpleCommand, settings: str) -> bool | None:

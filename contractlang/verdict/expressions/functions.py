@@ -5,6 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, NoReturn
 
+from contractlang.model.observations import split_lines
 from contractlang.model.unclear import doubting_bytes, has_undecoded
 from contractlang.model.values import PartialList, Table, Truth, Unknown
 from contractlang.patterns.globs import glob_matcher
@@ -167,6 +168,7 @@ PURE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "first": _first,
     "last": _on_whole_list(lambda items: items[-1] if items else Unknown("an empty list has no last item")),
     "keys": _keys,
+    "lines": _on_text(split_lines),
     "lower": _on_text(str.lower),
     "trim": _on_text(str.strip),
     "number": to_number,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from contractlang.model.checks import Node
 from contractlang.model.events import Call
-from contractlang.model.unclear import Undecoded
+from contractlang.model.unclear import Undecoded, doubting_bytes
 from contractlang.model.values import Row, Table, Truth, Unknown
 from contractlang.patterns.globs import glob_matcher
 from contractlang.patterns.regexes import compile_regex
@@ -217,8 +217,10 @@ def _in(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
         if isinstance(whole, list):
             members = Members(whole) if is_asked_often else None
             return members.contains(value) if members else contains(whole, value)
+        if isinstance(whole, dict):
+            return contains(doubting_bytes(list(whole)), value)
         if not isinstance(whole, str | Undecoded):
-            return wrong_type(whole, "a list or a text")
+            return wrong_type(whole, "a list, a text or a record")
         part = to_text(value)
         return part if isinstance(part, Unknown) else search(whole, lambda text: part in text)
 

@@ -15,6 +15,8 @@ from contractlang.verdict.values.conversions import read_number, to_text, wrong_
 from contractlang.verdict.values.describing import name_of, show
 from contractlang.verdict.values.spellings import doubt_between, gist
 
+_SIZES = ("length", "size", "count", "len")
+
 
 class Arguments(dict[str, Any]):
     """A recorded call's arguments. One that was not passed is `null`, not unknown."""
@@ -55,6 +57,8 @@ class FieldGetters(dict[type, Callable[[Any], Any]]):
             return lambda record: record[name] if name in record else _no_field(record, name, tuple(record))
         if kind is type(None):
             return lambda nothing: Absent(f"null has no field `{name}`")
+        if issubclass(kind, list | str) and name in _SIZES:
+            return lambda value: Unknown(f"`x.{name}` is written `count(x)`: {show(value, room=40)} has no fields")
         return lambda value: wrong_type(value, f"a record with `{name}`")
 
 
