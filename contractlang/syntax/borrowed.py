@@ -17,8 +17,9 @@ for _ in range(4):
     _BALANCED = rf"(?:[^()\[\]]|[(\[]{_BALANCED}*[)\]])"
 _TEXT = r"""(?:"_*"|'_*')"""
 _ATOM = rf"(?:{_TEXT}|\$?\w+%?|\({_BALANCED}*\)|\[{_BALANCED}*\])"
+_VERBS = r"(?:not|never|does|must|should|is|require|prefer)\b"
 _PARTS = {
-    "value": rf"(?<![\w.$)\]]){_ATOM}(?:\.\w+|\({_BALANCED}*\)|\[{_BALANCED}*\])*(?!\w)",
+    "value": rf"(?<![\w.$)\]])(?!{_VERBS}){_ATOM}(?:\.\w+|\({_BALANCED}*\)|\[{_BALANCED}*\])*(?!\w)",
     "any": rf"{_BALANCED}+?",
     "argument": rf"(?:(?!,){_BALANCED})+?",
     "name": r"\b[A-Za-z_]\w*\b",
@@ -29,8 +30,9 @@ _PARTS = {
 _ANCHORS = {"<start>": r"(?:^|(?<=\{))\s*(?P<from>)", "<end>": r"(?=\s*(?:\}|$))"}
 # What may follow a condition without becoming a part of it, or taking a part of it.
 _CLOSES = re.compile(
-    r"(?:\s|#.*)*(?:[)}\]]|\Z|(?<=\s)(?:require|prefer|allow|deny|let)\b|(?P<joins>:|(?:and|or|implies)\b))"
+    r"(?:\s|#.*)*(?:[)}\]]|\Z|(?<=\s)(?:require|prefer|allow|deny|let)\b|(?P<joins>:|&&|\|\||(?:and|or|implies)\b))"
 )
+_GOES_ON = re.compile(r"\s*(?:#.*\n\s*)*(?:and|or|implies|where)\b")
 
 
 class Borrowing(NamedTuple):
@@ -71,8 +73,9 @@ def lesson(file: SourceFile, fault: Span, table: Iterable[Borrowing]) -> Lesson 
             ours = row.ours.format(**parts) if isinstance(row.ours, str) else row.ours(**parts)
             if ours is None or ours == file.excerpt(span):
                 continue
-            # In `a + b contains c`, the row has seen only a part of its operand.
-            if ours.startswith("«") and _is_in_a_sum(masked[:start], masked[found.end() :]):
+            # The row has seen only a part: of an operand, as in `a + b contains c`, or of an entry of several lines.
+            is_in_a_sum = ours.startswith("«") and _is_in_a_sum(masked[:start], masked[found.end() :])
+            if is_in_a_sum or (ours and row.pattern.endswith("<end>") and _GOES_ON.match(file.text, span.end)):
                 return None
             return respelling(file, span, ours, row.note)
     return None

@@ -55,6 +55,7 @@ _KINDS_BY_SUFFIX = {
 _UNITS = {"ms": "milliseconds?|millis", "s": "seconds?|secs?", "m": "minutes?|mins?", "h": "hours?|hrs?", "d": "days?"}
 _PROGRAMS = "git|sudo|rm|curl|wget|ssh|pip|npm|docker|kubectl|pytest|make"
 _ON_ROWS = "insert|update|remove|delete"
+_SEVERAL = r"(?P<operations>(?:{0})(?:(?:,|,?~and|,?~or) (?:{0}))+)~"
 _TIMES = {"once": "1", "twice": "2"}
 
 _in_authority = partial(Row, within="authority")
@@ -91,6 +92,21 @@ def _ordered(kind: str, first: str, then: str) -> str:
 def _by_its_looks(rule: str, first: str) -> str | None:
     """A command has several words or is a well-known program. A lone word could be anything."""
     return f"{rule} command {first}" if re.match(rf'"(?:[\w-]+ |(?:{_PROGRAMS})")', first) else None
+
+
+def _commands(rule: str, words: str) -> str | None:
+    """A pattern with words of English in it would compile, and match nothing."""
+    commands = re.split(r",?\s+(?:and|or)\s+|,\s*", words)
+    is_english = re.search(r"\b(?:where|with|without|unless|except|to|from|on|in|if|before|after)\s", words)
+    if is_english or not all(" " not in commands[0] or re.match(_PROGRAMS, each) for each in commands[1:]):
+        return None
+    return f"{rule or 'deny'} command " + ", ".join(f'"{each}"' for each in commands)
+
+
+def _on_each(rule: str, operations: str, targets: str) -> str | None:
+    if re.search(r"\s(?:allow|deny|ignore|require|prefer)\s", targets):
+        return None
+    return "  ".join(f"{rule} {each} {targets}" for each in re.split(r"(?:[\s,]|\band\b|\bor\b)+", operations))
 
 
 def _reply(text: str) -> str | None:
@@ -196,11 +212,8 @@ _AUTHORITY = (
         r"(?:(?P<n>\d+)(?:~(?:times?|calls?))?|(?P<word>once|twice))(?P<rest>~where\b.*?)<end>",
         _limited,
     ),
-    _in_authority(
-        _RULE + rf"(?P<words>(?:{_PROGRAMS})\b[\w./\s-]*?)<end>",
-        '{rule} command "{words}"',
-    ),
-    Row(_RULE + r"command~(?P<words>(?!.*\bwhere\b)\w[\w./\s-]*?)<end>", '{rule} command "{words}"', QUOTES),
+    _in_authority(rf"(?:{_RULE}|<start>never~)(?P<words>(?:{_PROGRAMS})\b[\w./\s,-]*?)<end>", _commands),
+    Row(_RULE + r"command~(?P<words>\w[\w./\s,-]*?)<end>", _commands, QUOTES),
     Row(
         _ACTION + r"(?P<at>run(?:ning)?|exec(?:ute)?|shell|bash|commands|cmd)(?=~[\w\"\[])",
         "{rule} command",
@@ -254,10 +267,9 @@ _EFFECTS = (
         lambda rule, a, x, b, y: f"{rule} {a} {x or y}  {rule} {b} {y}",
     ),
     _in_effects(r"<start>(?:protect|freeze|keep|preserve|read[\s_-]?only)(?=~\")", "deny change"),
-    _in_effects(
-        _RULE + r"(?P<a>create|edit|delete) (?:,|and|or) (?P<b>create|edit|delete)~" + _TEXTS + "<end>",
-        "{rule} {a} {texts}  {rule} {b} {texts}",
-    ),
+    _in_effects(_RULE + _SEVERAL.format("create|edit|delete") + r"(?P<targets>\".*?)<end>", _on_each),
+    _in_effects(_RULE + _SEVERAL.format(_ON_ROWS) + r"(?P<targets>\w.*?)<end>", _on_each),
+    _in_effects(rf"(?P<rule>\b(?:{_ON_ROWS})~<x:value>)~(?P<at>and)(?=~(?!(?:{_ON_ROWS})\b)\w)", "{rule},"),
     _in_effects(r"(?P<at>\b(?:except|excluding|but~not))~" + _TEXTS + "<end>", "where change.path not like [{texts}]"),
     Row(_RULE + r"(?P<at><paths:text>)", "{rule} change {paths}", needs="CHANGE"),
 )
@@ -336,7 +348,10 @@ ROW_RULES = (
     Row(_RULE + "create~<table:value>", "{rule} insert {table}"),
     Row(_RULE + "edit~<table:value>", "{rule} update {table}"),
     Row(_RULE + "delete~<table:value>", "{rule} remove {table}"),
-    Row(_RULE + "change~<table:value><end>", "{rule} insert {table}  {rule} update {table}  {rule} remove {table}"),
+    Row(
+        _RULE + r"change~(?P<targets>[\w.]+(?: , [\w.]+)*(?:~where\b.*?)?)<end>",
+        partial(_on_each, operations="insert, update, remove"),
+    ),
 )
 
 RULES = (*_ITEMS, *_EVIDENCE, *_CHECKPOINTS, *_AUTHORITY, *_EFFECTS, *_PERMISSIONS, *_BUDGET, *_CLAUSES)

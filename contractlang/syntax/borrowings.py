@@ -6,10 +6,10 @@ A row is tried only where the compiler has found a fault. It must keep the meani
 import re
 from functools import partial
 
+from contractlang.patterns.globs import has_wildcard
 from contractlang.syntax.borrowed import Borrowing as Row
 from contractlang.syntax.borrowed_rules import LINES_CHANGED, UNQUOTED_PATHS, UNQUOTED_SOURCE, calls_of
 
-_COMPARISON = r"(?:is~|(?:must|should)~(?:be~)?)?(?:{})\b(?=\s*[\w$\"'(-])"
 _COMMENT = "a comment starts with `#`"
 _LAMBDA = r"\( \(? <x:name> \)? => <test:any> \)"
 _GENERATOR = (
@@ -82,6 +82,19 @@ def _within(no: str, folder: str) -> str:
     return f' {"not " * bool(no)}like "{folder.rstrip("*/")}/**"'
 
 
+def _one_file(template: str, path: str) -> str | None:
+    """Of a glob, `first` would look at only one of the files."""
+    return None if has_wildcard(path) else template.format(f"first(files({path}))")
+
+
+def _comparison(sign: str, opposite: str, no: str) -> str:
+    return opposite if no else sign
+
+
+def _between(x: str, low: str, high: str, no: str = "") -> str:
+    return f"«{'not ' * bool(no)}({x} >= {low} and {x} <= {high})»"
+
+
 def regex_literal(regex: str) -> str:
     return "/{}/".format(re.sub(r"\\?/", r"\\/", regex))
 
@@ -98,15 +111,18 @@ def _case_is(x: str, test: str, field: str = "status", compare: str = "==", want
     return f"«every case in {x}.cases where {case_test('case', test)}: case.{field} {compare} {wanted}»"
 
 
-_NOT = r"(?P<no>(?:does~)?not~|doesn't~)?"
+_NOT = r"(?:(?:does|must|should|is)~)?(?P<no>not~|never~|doesn't~)?(?:be~)?"
+_NO_WORD = r"(?!~(?!true\b|false\b)[a-z]+(?![\w.(\[]))"
+_STAYS = r"(?:(?:is|was|must|should)~)?(?:(?:be~)?un(?:changed|touched)|not~(?:be~)?(?:changed|modified))\b"
 _OF_A_TEXT = r"\( <text:text> \)"
+# Each comparison with its opposite, and its words.
 _COMPARISONS = {
-    ">=": "at~least|(?:no|not)~(?:less|fewer)~than|greater~than~or~equal~to|gte",
-    "<=": "at~most|(?:no|not)~(?:more|greater)~than|less~than~or~equal~to|lte",
-    ">": "(?:greater|more)~than|above|over|exceeds|gt",
-    "<": "(?:less|fewer)~than|below|under|lt",
-    "!=": "not~equals?(?:~to)?|does~not~equal|ne",
-    "==": "equal~to|equals?|eq",
+    (">=", "<"): "at~least|no~(?:less|fewer)~than|greater~than~or~equal~to|gte",
+    ("<=", ">"): "at~most|no~(?:more|greater)~than|less~than~or~equal~to|lte",
+    (">", "<="): "(?:greater|more)~than|(?:above|over)(?!~[\"'])|exceeds?|gt",
+    ("<", ">="): "(?:less|fewer)~than|(?:below|under)(?!~[\"'])|lt",
+    ("!=", "=="): "ne",
+    ("==", "!="): "equal~to|equals?|eq",
 }
 
 COMMENTS = (
@@ -163,7 +179,7 @@ SYNTAX = (
     Row(r"(?P<lead>(?:\brequire\s|\bprefer\s|[:(=]) )(?:if|when)~<test:any>~then\b(?!.*\belse\b)", _implies),
     Row(r"\b(?P<word>every|some|no)~<x:name>~(?P<at>of|from)\b", "{word} {x} in"),
     Row(r"\b(?P<head>(?:every|some|no)~\w+~in~<xs:value>)~(?:if|with)~(?!any\b)<x:name>(?=.*:)", "{head} where {x}"),
-    Row(r"\b(?P<head>(?:every|some|no)~\w+~in~<xs:value>) (?P<at>,|=>|->)", "{head}:", needs="COLON"),
+    Row(r"\b(?P<head>(?:every|some|no)~\w+~in~<xs:value>) (?P<at>,|=>|->)", "{head}:"),
     Row(r"\b(?P<head>(?:every|some|no)~<x:name>~in~<xs:value>)~(?P<at>(?P=x))\b", "{head}: {x}"),
     Row(r"(?P<lead>(?:\brequire\s|\bprefer\s|:) )for~<x:name>~in~<xs:value> :", "{lead}every {x} in {xs} if any:"),
     # Texts.
@@ -171,11 +187,11 @@ SYNTAX = (
     Row(r"<x:value>\.match\( (?P<regex>/(?:\\.|[^/\\])+/[ims]*) \)", "«{x} matches {regex}»"),
     Row(r"<x:value>\.starts_?with\( <text:text> \)", _starts),
     Row(r"<x:value>\.ends_?with\( <text:text> \)", _ends),
-    Row(rf"(?!not\b)<x:value>~{_NOT}(?:starts?|begins?)[\s_]?with~<text:text>", _starts),
-    Row(rf"(?!not\b)<x:value>~{_NOT}ends?[\s_]?with~<text:text>", _ends),
+    Row(rf"<x:value>~{_NOT}(?:starts?|begins?)[\s_]?with~<text:text>", _starts),
+    Row(rf"<x:value>~{_NOT}ends?[\s_]?with~<text:text>", _ends),
     Row(r"<x:value>\.(?:includes|contains)\( <part:value> \)", _contains),
-    Row(r"(?!not\b)<x:value>~has~(?:key~|field~)?<part:text>", "has({x}[{part}])"),
-    Row(rf"(?!not\b)<x:value>~{_NOT}(?:contains?|includes?|has)~(?!no\b)<part:value>", _contains),
+    Row(r"<x:value>~has~(?:key~|field~)?<part:text>", "has({x}[{part}])"),
+    Row(rf"<x:value>~{_NOT}(?:contains?|includes?|has)~(?!no\b)<part:value>", _contains),
     Row(r"\b(?:does~not|doesn't|must~not)~match\b", "not matches"),
     Row(r"<x:value>\.(?:lower|to_?lower(?:case)?)\(\)", "lower({x})"),
     Row(r"<x:value>\.(?:strip|trim)\(\)", "trim({x})"),
@@ -207,9 +223,9 @@ SYNTAX = (
     ),
     Row(r"\bmatches~r<text:text>", lambda text: f"matches {regex_literal(text[1:-1])}"),
     # Files and tests.
-    Row(r"(?:\bfile~)?<path:text>~(?:is~)?(?:unchanged|untouched|not~(?:changed|modified))\b", "«not changed({path})»"),
+    Row(rf"(?:\bfile~)?<path:text>~{_STAYS}", "«not changed({path})»"),
     Row(r"(?:\bfile~)?<path:text>~(?:is~|was~)?(?:changed|modified)\b", "changed({path})"),
-    Row(r"<x:value>~(?:is~)?(?:unchanged|untouched)\b", "«{x} == old({x})»"),
+    Row(rf"<x:value>~{_STAYS}", "«{x} == old({x})»"),
     Row(r"\bfile~<path:text>~exists\b", "exists({path})"),
     Row(r"\b(?:file~)?(?P<function>exists|changed|files)~<path:text>", "{function}({path})", needs="PLUS"),
     Row(r"\b(?P<function>created|deleted|edited|unchanged|ran|called)~<x:text>", "{function}({x})", needs="PLUS"),
@@ -217,27 +233,30 @@ SYNTAX = (
         r"\b(?:changed~only~<a:text>|only~changed(?:~<b:text>|\(<c:text>\)))",
         lambda a, b, c: f"«every c in changes if any: c.path like {a or b or c}»",
     ),
-    Row(r"(?<=path)~(?P<no>not~)?(?:under|inside|within)~\"(?P<folder>_+)\"", _within),
+    Row(rf"(?<=path)~{_NOT}(?:under|below|inside|within)~\"(?P<folder>_+)\"", _within),
     Row(r"(?<=[)\w])~(?P<at>requires)(?=~[\w(])", " implies", needs="IMPLIES"),
-    Row(r"\b(?:file|text)~<path:text>", "first(files({path})).text", needs="PLUS"),
+    Row(r"\b(?:file|text)~<path:text>", partial(_one_file, "{}.text"), needs="PLUS"),
     Row(r"<x:value>\.(?:passed|passes|ok)\( <test:text> \)", _case_is),
     Row(r"<x:value>\.(?:test|case|get)\( <test:text> \)", "{x}[{test}]"),
     # Comparisons.
-    Row(r"<x:value>~in~(?P<low>\d+)\.\.(?P<high>\d+)", "«({x} >= {low} and {x} <= {high})»"),
+    Row(r"<x:value>~in~(?P<low>\d+)\.\.(?P<high>\d+)", _between),
     Row(r"<x:value>~(?:is~)?not~empty\b", "«count({x}) > 0»"),
     Row(r"<x:value>~is~empty\b", "«count({x}) == 0»"),
-    Row(r"(?!not\b)<x:value>~(?:does~not|doesn't)~exist\b", "not exists({x})"),
+    Row(rf"<x:value>~{_NOT}exist\b", lambda x, no: f"{'not ' * bool(no)}exists({x})"),
     Row(r"(?P<x>\b\w+(?:\.(?!path\b)\w+)+)~(?P<at>exists)\b(?! \()", "has({x})"),
-    Row(r"(?!not\b|require\b|prefer\b)<x:value>~(?P<at>exists)\b(?! \()", "exists({x})"),
-    Row(r"(?!not\b)<x:value>~(?:is~)?between~<low:value>~and~<high:value>", "«({x} >= {low} and {x} <= {high})»"),
+    Row(r"<x:value>~(?P<at>exists)\b(?! \()", "exists({x})"),
+    Row(rf"<x:value>~{_NOT}between~<low:value>~and~<high:value>", _between),
     Row(r"(?P<a><low:value> <=?) <x:value> (?P<b><=? <high:value>)", "«({a} {x} and {x} {b})»"),
     Row(r"\bin \((?P<items><first:value>(?: , <next:value>)+) \)", "in [{items}]"),
     Row(r"\bis~(?P<no>not~)?(?:in|one~of)\b", "{no}in"),
-    *(Row(r"\b" + _COMPARISON.format(words), ours, needs="COMPARE") for ours, words in _COMPARISONS.items()),
+    *(
+        Row(rf"\b{_NOT}(?:{words})\b(?= [\w$\"'(-])", partial(_comparison, *signs), needs="LIKE")
+        for signs, words in _COMPARISONS.items()
+    ),
     Row(r"\b(?:is~)?not~(?:none|null|nil)\b", "!= null"),
     Row(r"\bis~(?:none|null|nil)\b", "== null"),
-    Row(r"\b(?:is~not|isn't|(?:must|should)~not~be)\b", "!="),
-    Row(r"\b(?:is|(?:must|should)~be)\b(?!~(?!true\b|false\b)[a-z]+(?![\w.(\[]))", "==", needs="COMPARE"),
+    Row(r"\b(?:is~not|isn't|(?:must|should)~not~be)\b" + _NO_WORD, "!="),
+    Row(r"\b(?:is|(?:must|should)~be)\b" + _NO_WORD, "==", needs="COMPARE"),
     Row(r"(?!tests?\b)<x:value>~(?P<at>pass(?:es)?|succeeds?)<end>", "{x}.ok"),
     Row(r"(?!tests?\b)<x:value>~(?P<at>fails)<end>", "«not {x}.ok»"),
     Row(r"<a:value>(?<=\))~(?P<at>xor)~<b:value>(?<=\))", "({a} != {b})"),
@@ -281,7 +300,7 @@ FUNCTIONS = (
     Row(r"\b(?P<at>lines)\( (?!\")<x:value> \)", "{x}.lines"),
     Row(r"\b(?P<at>words)\( <x:argument> \)", r"find({x}, /\S+/)"),
     Row(r"\b(?P<at>word_?count)\( <x:argument> \)", r"count(find({x}, /\S+/))"),
-    Row(r"\b(?P<at>file)" + _OF_A_TEXT + r"(?=\.)", "first(files({text}))"),
+    Row(r"\b(?P<at>file)\( <path:text> \)(?=\.)", partial(_one_file, "{}")),
     Row(r"\b(?P<at>avg|average|mean)\( <xs:argument> \)", "(sum({xs}) / count({xs}))"),
     Row(r"\b(?P<at>(?:is_?)?empty)\( <x:argument> \)", "«count({x}) == 0»"),
     Row(r"\b(?P<at>contains)\( <x:value> , <part:value> \)", _contains),
@@ -292,9 +311,9 @@ FUNCTIONS = (
     Row(r"\b(?P<at>abs)\( <x:argument> \)", "max([{x}, -({x})])"),
     Row(r"\b(?P<at>all)\( <xs:value> \)", "«every each in {xs} if any: each»"),
     Row(r"\b(?P<at>any)\( <xs:value> \)", "«some each in {xs}: each»"),
-    Row(r"\b(?P<at>lines|line_?count)\( <path:text> \)(?= [<>=!])", "count(first(files({path})).lines)"),
-    Row(r"\b(?P<at>lines)\( <path:text> \)", "first(files({path})).lines"),
-    Row(r"\b(?P<at>read|read_?file|contents?|file|text)\( <path:text> \)", "first(files({path})).text"),
+    Row(r"\b(?P<at>lines|line_?count)\( <path:text> \)(?= [<>=!])", partial(_one_file, "count({}.lines)")),
+    Row(r"\b(?P<at>lines)\( <path:text> \)", partial(_one_file, "{}.lines")),
+    Row(r"\b(?P<at>read|read_?file|contents?|file|text)\( <path:text> \)", partial(_one_file, "{}.text")),
 )
 
 # These apply even where the word could be a column of a row.
@@ -349,7 +368,7 @@ LIST_PARTS = (
     Row(r"\bchanges\.files\b", "changes"),
     Row(
         r"\bfiles\( (?P<path>\"_*\") \)\.(?P<at>(?P<field>text|lines))\b",
-        lambda path, field: None if "*" in path else f"first(files({path})).{field}",
+        lambda path, field: _one_file("{}." + field, path),
     ),
 )
 

@@ -44,6 +44,16 @@ every f in "src/**": f.lines < 5  ⇒  every f in files("src/**"): count(f.lines
 len(notes.lines) < 5  ⇒  count(notes.lines) < 5
 count(notes.splitlines()) < 5  ⇒  count(notes.lines) < 5
 count(notes.split("\n")) < 5  ⇒  count(notes.lines) < 5
+notes must not contain "a"  ⇒  "a" not in notes
+notes should start with "a"  ⇒  notes matches /^a/
+"a" must not exist  ⇒  not exists("a")
+"a" must not be changed  ⇒  not changed("a")
+usage.calls must not exceed 3  ⇒  usage.calls <= 3
+usage.calls is not at least 3  ⇒  usage.calls < 3
+usage.calls not above 3  ⇒  usage.calls <= 3
+usage.calls NOT BETWEEN 1 AND 3  ⇒  not (usage.calls >= 1 and usage.calls <= 3)
+every c in calls -> c.ok  ⇒  every c in calls: c.ok
+no c in changes: c.path is under "a/"  ⇒  no c in changes: c.path like "a/**"
 notes.indexOf("a") === -1  ⇒  "a" not in notes
 every u in users: u.hasOwnProperty("a")  ⇒  every u in users: has(u["a"])
 every u in users: u.a == old(u.a) * 1.1  ⇒  every u in users: u.a == old(users)[u.id].a * 1.1
@@ -73,6 +83,9 @@ no u in old(users): u.id in users  ⇒  no u in old(users): u.id in [each.id for
 deny tool web_search  ⇒  deny tool "web_search"
 deny "git push"  ⇒  deny command "git push"
 deny network  ⇒  deny host "*"
+deny pip install and npm install  ⇒  deny command "pip install", "npm install"
+deny sudo, curl  ⇒  deny command "sudo", "curl"
+never git push --force  ⇒  deny command "git push --force"
 deny tool "web"  ⇒  deny tool web
 deny command "curl, sudo"  ⇒  deny command "curl", "sudo"
 allow host "https://a.org/*"  ⇒  allow host "a.org"
@@ -86,6 +99,8 @@ deny tool "a" unless args.n < 1  ⇒  deny tool "a" where not (call.args.n < 1)
 [effects]
 allow change users(a)  ⇒  allow update users(a)
 no changes to "a"  ⇒  deny change "a"
+allow insert, update and remove users  ⇒  allow insert users  allow update users  allow remove users
+deny edit, delete "a" where change.ignored  ⇒  deny edit "a" where change.ignored  deny delete "a" where change.ignored
 deny write  ⇒  deny change "**"
 deny delete from users  ⇒  deny remove users
 deny delete users  ⇒  deny remove users
@@ -128,11 +143,14 @@ no c in commands: c.program == "git push"  ⇒  runs(c, "git push")
 some t in suite.cases: t.name == "t/test_a.py::A::test_b"  ⇒  test_a\\.A::test_b
 git.dirty⏎  let n = 3⏎  require usage.calls < n  ⇒  above `accept {`
 [authority]
+deny git push without approval  ⇒  command "git push"
+deny git push or pull  ⇒  command "git push"
 deny change "a"  ⇒  `effects {
 deny command "rm", "git push origin main"  ⇒  command.pushes
 allow tool "a" where amount < 1  ⇒  `call.args.amount`
 [effects]
 deny network  ⇒  deny host "*"
+allow create, edit "a" where change.ignored⏎    and git.dirty  ⇒  with a glob
 [evidence]
 a = http "x"  ⇒  data from
 a = tests from run "pytest -q"  ⇒  --junitxml=$REPORT
@@ -189,6 +207,10 @@ def test_the_form_is_shown(section, theirs, form, tmp_path):
         '"console.log" not in changes',
         '"--force" not in commands',
         "suite.failed == []",
+        "at most 3 c in changes: c.ignored\n    or c.path == git.branch",
+        'lines("src/*.py") < 300',
+        '"a" not in read("src/**")',
+        "notes is not lowercase",
     ],
 )
 def test_no_fix_is_better_than_one_that_means_something_else(condition, tmp_path):

@@ -59,6 +59,8 @@ class FieldGetters(dict[type, Callable[[Any], Any]]):
             return lambda nothing: Absent(f"null has no field `{name}`")
         if issubclass(kind, list | str) and name in _SIZES:
             return lambda value: Unknown(f"`x.{name}` is written `count(x)`: {show(value, room=40)} has no fields")
+        if issubclass(kind, str) and name == "lines":
+            return lambda value: Unknown(f"{show(value, room=40)} is no record; for its lines, write `trim(x).lines`")
         return lambda value: wrong_type(value, f"a record with `{name}`")
 
 
