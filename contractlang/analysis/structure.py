@@ -33,7 +33,7 @@ def check_structure(module: Module) -> None:
         subject = "a contract" if level == "low" else f"`consequence {level}`"
         span = next((setting.span for setting in document.settings("consequence")), document.header.span)
         shown = ["a `require` in `outcome` or `accept`" if part == "accept" else f"`{part}`" for part in missing]
-        fix = _as_policy(module, document.header) if "accept" in missing else None
+        fix = _as_policy(module, document.header) if missing[-1] == "accept" else None
         module.error("missing-part", span, f"{subject} also needs {', '.join(shown)}", _advice(missing), fix)
 
 

@@ -27,10 +27,10 @@ def quick_fixes(module: Module, selection: Span, broken: Sequence[Span] = ()) ->
     lines = Span(text.rfind("\n", 0, selection.start) + 1, len(text) if line_end < 0 else line_end)
     found = []
     for diagnostic in module.diagnostics:
+        if _touches(diagnostic.span, lines) and diagnostic.code == "missing-part":
+            found.append(_add_missing_parts(module, diagnostic))
         if _touches(diagnostic.span, lines) and (fix := diagnostic.fix):
             found.append(QuickFix(fix.title, [Edit(fix.span, fix.replacement)], diagnostic))
-        elif _touches(diagnostic.span, lines) and diagnostic.code == "missing-part":
-            found.append(_add_missing_parts(module, diagnostic))
     found.sort(key=lambda fix: not (fix.mends and _touches(fix.mends.span, selection)))
     # On a broken rule `if any` would pose as the cure, when it only loosens the rule.
     return found if any(_touches(span, lines) for span in broken) else found + list(_add_if_any(module, lines))

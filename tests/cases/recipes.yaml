@@ -124,6 +124,10 @@
     not asked: {events: [*opening, *push], expect: *rejected}
 
 - recipe: Never push to main
+  shared: {before: {}}
+  runs:
+    a branch: {events: [{type: call, tool: shell, args: {command: git push origin fix}}], expect: *accepted}
+    main: {events: [{type: call, tool: shell, args: {command: "git push origin fix:main"}}], expect: *rejected}
   commands:
     broken:
       - git push origin main

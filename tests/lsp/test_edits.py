@@ -93,6 +93,15 @@ def test_adding_the_missing_parts_leaves_no_error(tmp_path, text):
     assert mended.count("\r\n") in (0, mended.count("\n"))
 
 
+def test_rules_alone_may_get_the_missing_parts_or_become_a_policy(tmp_path):
+    module, offset = opened(tmp_path, 'contract ‸c\nunit "u"\nbudget { calls 3 }\n')
+    mended = [apply_edits(module.file.text, fix.edits) for fix in fixes.quick_fixes(module, Span(offset, offset))]
+    assert [(text.split()[0], opened(tmp_path, text)[0].has_errors) for text in mended] == [
+        ("contract", False),
+        ("policy", False),
+    ]
+
+
 def test_if_any_is_offered_only_where_it_matters(tmp_path):
     def results(section, condition):
         module, offset = opened(tmp_path, f'contract c\nunit "u"\n{section} {{ require ‸{condition} }}')
