@@ -1,4 +1,7 @@
-"""What ten times the rows or events cost, with and without the fixed cost of starting."""
+"""What ten times the rows or events cost, with and without the fixed cost of starting.
+
+Exits with 1 if the ratio of a whole process is past its bound.
+"""
 
 import argparse
 import json
@@ -10,6 +13,7 @@ from pathlib import Path
 from large_table import check_command, write_run
 from measuring import compare, measure
 
+MOST_GROWTH = 12
 TABLES = 'evidence { a = table from "a.csv" key id  b = table from "b.csv" }\n'
 ON_EVENTS = """policy p
 authority { allow tool read, edit  allow command "pytest", "git diff"  deny read "**/.env" }
@@ -55,12 +59,12 @@ WORKLOADS = {
 }
 
 
-def main() -> None:
+def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=50_000, help="the smaller size")
     parser.add_argument("--only", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     options = parser.parse_args()
-    size = options.size
+    size, is_within = options.size, True
     for name in options.only:
         with tempfile.TemporaryDirectory() as folder:
             scratch = Path(folder)
@@ -72,8 +76,11 @@ def main() -> None:
         if json.loads(more.output)["operation"] != "held":
             sys.exit(f"{name}: wrong result")
         net = (more.seconds - start_up) / (fewer.seconds - start_up)
-        print(f"{name}: {whole:.1f} times ({fewer.seconds:.2f} s to {more.seconds:.2f} s), {net:.1f} without start-up")
+        times = f"{fewer.seconds:.2f} s to {more.seconds:.2f} s"
+        print(f"{name} ({times}): {whole:.1f} times (at most {MOST_GROWTH}), {net:.1f} without start-up")
+        is_within &= whole <= MOST_GROWTH
+    return is_within
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(not main())

@@ -6,6 +6,7 @@ Usage: compare.py EVENTS [--pairs N] [--opa-only]
 Needs `contract`, `opa` (conda-forge: opa) and GNU time. Both must find exactly the planted breaches.
 Figures are whole-process CPU time and peak memory. OPA is handed ready-made JSON, which favours it.
 The last line is JSON: `speed` is OPA's time over ours, `memory` ours over OPA's.
+Exits with 1 if a ratio is past its bound. The bounds are for 100,000 events or more.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from statistics import median
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
+LEAST_SPEED, MOST_MEMORY = 4, 0.2
 SAMPLE = 'def return import self test passed failed error file line value the of "ok" {x} src/app.py 42 \n é'
 WORDS = SAMPLE.split(" ")
 COMMANDS = [
@@ -95,7 +97,7 @@ def breaches(report: dict[str, Any]) -> dict[str, int]:
     return dict(found)
 
 
-def main() -> None:
+def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("events", type=int)
     parser.add_argument("--pairs", type=int, default=3)
@@ -125,11 +127,14 @@ def main() -> None:
                 figures[name].append((seconds, memory))
     for name, rows in figures.items():
         print(f"{name}: {median(r[0] for r in rows):.3f} s, {median(r[1] for r in rows):.0f} MiB")
-    if not options.opa_only:
-        pairs = list(zip(figures["opa"], figures["contract"], strict=True))
-        speed, memory = median(a[0] / b[0] for a, b in pairs), median(b[1] / a[1] for a, b in pairs)
-        print(json.dumps({"events": options.events, "speed": round(speed, 2), "memory": round(memory, 2)}))
+    if options.opa_only:
+        return True
+    pairs = list(zip(figures["opa"], figures["contract"], strict=True))
+    speed, memory = median(a[0] / b[0] for a, b in pairs), median(b[1] / a[1] for a, b in pairs)
+    print(f"{speed:.2f} times as fast (at least {LEAST_SPEED}), in {memory:.3f} of the memory (at most {MOST_MEMORY})")
+    print(json.dumps({"events": options.events, "speed": round(speed, 2), "memory": round(memory, 2)}))
+    return speed >= LEAST_SPEED and memory <= MOST_MEMORY
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(not main())
