@@ -23,8 +23,11 @@ from contractlang.patterns.shell import command_pattern, parse_script, suggest_p
 from contractlang.patterns.shell.script import parse_plain
 from contractlang.patterns.shell.walker import walk_script
 from contractlang.syntax.formatter import format_text
+from contractlang.tools.activity import Activity
+from contractlang.tools.calls import make_call
+from contractlang.tools.catalogue import BUILT_IN
 from contractlang.tools.programs.files import files_read, files_written
-from contractlang.tools.programs.kinds import kind_of
+from contractlang.tools.programs.kinds import kind_of, verifies
 from tests.fuzz.mcp_oracle import mcp
 
 _EVENTS = [
@@ -80,6 +83,11 @@ def shell(data):
         for pattern in (suggest_pattern(command), "git push --force", "rm -r /*"):
             with suppress(ValueError):
                 command_pattern(pattern).matches(command)
+        is_verifying = kind_of(command) in ("test", "check")
+        assert command.program is None or verifies(command, BUILT_IN) == is_verifying, "the short way to a kind differs"
+    activity = Activity(make_call(1, "shell", {"command": text}, "/w"), BUILT_IN, "/w")
+    assert all(deed.call is activity.call for deed in (*activity.reads, *activity.hosts))
+    assert all(write.command for write in activity.writes)
 
 
 def transcript(data):

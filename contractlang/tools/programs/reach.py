@@ -29,7 +29,7 @@ def places_reached(command: SimpleCommand) -> _Reached:
 
 def _as_if_given_at_once(command: SimpleCommand) -> Words:
     """`find … | xargs rm` is `find … -exec rm {} +`, and SQL on standard input is SQL among the arguments."""
-    words, context = command.spellings[-1], command.context
+    words, context = command.spellings[-1] or ("",), command.context
     if context.fed_by and context.fed_by.program == "find" and "xargs" in map(family_of, context.wrappers):
         search = (word for word in context.fed_by.words if word not in ("-print", "-print0"))
         return (*search, "-exec", *("{}" if isinstance(word, Computed) else word for word in words), "+")
