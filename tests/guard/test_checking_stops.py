@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,11 +13,12 @@ from contractlang.patterns.secrets import known
 from contractlang.recording.store import plain_events
 from contractlang.recording.store.end_records import load_end
 from contractlang.recording.store.jobs import current_job
+from contractlang.recording.store.journals import JOURNAL_FILE, Journal
 from contractlang.recording.store.objects import Objects
 from contractlang.recording.store.plain_events import PLAIN_FILE
 from contractlang.recording.store.stand_ins import StandIns
-from tests.helpers import said, shell, write
-from tests.workspaces import bytes_below, check, results
+from tests.helpers import cli, said, shell, write
+from tests.workspaces import bytes_below, check, results, start
 
 SECRET = "Xq7vLp2mZr9tKw4d"
 RULES = 'policy p\nconduct { require "twice": count(calls) == 2  require every c in calls: c.output != "" }\n'
@@ -72,7 +75,7 @@ def test_only_new_events_and_those_with_a_secret_are_searched_again(session, sea
 
 
 OUTDATING = {
-    "another release": lambda patch: patch.setattr(plain_events, "_code_stamp", lambda: ["other"]),
+    "another release": lambda patch: patch.setattr(plain_events, "code_stamp", lambda *folders: "other"),
     "another key": lambda patch: patch.setattr(StandIns, "key", b"other"),
     "another format": lambda _: memory().write_text(memory().read_text().replace("format 1", "format 2")),
     "damage": lambda _: memory().write_bytes(b"format 1\n\xff\0"),
@@ -119,3 +122,17 @@ def test_so_it_is_if_only_another_call_gives_the_secret_away(session):
     log = [shell(f"pay {SECRET}") | {"output": "paid"}, shell("env") | {"output": f"API_TOKEN={SECRET}"}]
     report, record = checked(log)
     assert (results(report)["twice"], record.count('"type":"call"')) == ("held", 2)
+
+
+@pytest.mark.parametrize("left_out", [(), (f"{JOURNAL_FILE}-journal", PLAIN_FILE, "last-look")])
+def test_a_run_is_copied_and_pruned_with_or_without_its_side_files(session, tmp_path, left_out):
+    session.ran("pay")
+    report, folder = checked(LOG)[0], current_job("job.contract").folder
+    assert (folder / f"{JOURNAL_FILE}-journal").read_bytes() == b""
+    copy = shutil.copytree(folder, tmp_path / "copy", ignore=shutil.ignore_patterns(*left_out))
+    start()
+    assert cli("runs", "--prune", "--keep", "0").code == 0
+    assert not folder.exists()
+    assert results(cli("check", copy, "--format", "json").json()) == results(report)
+    with closing(Journal(copy)) as journal:
+        assert journal.entries()[-1].event.args == {"command": "pay"}

@@ -1,7 +1,6 @@
 """From a path to compiled checks, through a cache that spares most commands the parser."""
 
 import os
-import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,15 +14,12 @@ from contractlang.model.errors import ContractError
 from contractlang.model.protocols import Sources
 from contractlang.model.system.atomic import write_atomically
 from contractlang.model.system.folders import cache_folder
-from contractlang.model.system.resources import resource_path
+from contractlang.model.system.resources import code_stamp, resource_path
 
 if TYPE_CHECKING:
     from contractlang.analysis.module import Module
 
-_BEYOND_THE_COMPILER = (
-    *("__pycache__", "audit", "cli", "guard", "judging"),
-    *("lsp", "recording", "reports", "stats", "testing"),
-)
+_BEYOND_THE_COMPILER = ("audit", "cli", "guard", "judging", "lsp", "recording", "reports", "stats", "testing")
 
 
 def load_checks(path: str) -> Program:
@@ -77,11 +73,4 @@ def cache_file(folder: str, path: str, *texts: str) -> Path:
 @cache
 def _compiler_stamp() -> str:
     """Changes whenever code that compiling can reach does, by an upgrade or an edit."""
-    files, folders = [], [resource_path(), resource_path("grammar")]
-    for folder in folders:
-        for entry in os.scandir(folder):
-            if entry.is_file():
-                files.append((entry.path, entry.stat().st_size, entry.stat().st_mtime_ns))
-            elif entry.name not in _BEYOND_THE_COMPILER:
-                folders.append(entry.path)
-    return repr([sys.version, *sorted(files)])
+    return code_stamp(resource_path(), resource_path("grammar"), without=_BEYOND_THE_COMPILER)

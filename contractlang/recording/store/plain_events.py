@@ -4,7 +4,6 @@ The file holds keyed hashes and nothing else. Each covers all that masking goes 
 damaged, matches no event.
 """
 
-import sys
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TypeVar
 
 from contractlang.model.events import Call, Event
 from contractlang.model.system.atomic import write_atomically
-from contractlang.model.system.resources import resource_path
+from contractlang.model.system.resources import code_stamp, resource_path
 from contractlang.patterns.secrets.known import known_values
 from contractlang.recording.store.stand_ins import StandIns
 
@@ -21,6 +20,7 @@ PLAIN_FILE = "plain-events"
 PLAIN_FORMAT = 1
 _HEADER = f"format {PLAIN_FORMAT}\n".encode()
 _MASKING_CODE = ("patterns", "recording/store")
+"""An upgrade may know more kinds of secret."""
 
 
 class PlainEvents:
@@ -28,7 +28,7 @@ class PlainEvents:
 
     def __init__(self, folder: Path, stand_ins: StandIns) -> None:
         self._file, self._stand_ins = folder / PLAIN_FILE, stand_ins
-        grounds = ascii([_code_stamp(), stand_ins.spared, sorted(known_values())])
+        grounds = ascii([code_stamp(*map(resource_path, _MASKING_CODE)), stand_ins.spared, sorted(known_values())])
         self._keyed = blake2b(grounds.encode(), key=stand_ins.key[: blake2b.MAX_KEY_SIZE], digest_size=16)
         self._earlier: set[bytes] = set()
         self._now: list[bytes] = []
@@ -54,9 +54,3 @@ class PlainEvents:
 def _content(event: Event) -> bytes:
     """Its step changes when an earlier event comes in late."""
     return repr(event.fields() | {"step": 0}).encode()
-
-
-def _code_stamp() -> list[object]:
-    """An upgrade may know more kinds of secret."""
-    files = sorted(file for folder in _MASKING_CODE for file in Path(resource_path(folder)).rglob("*.py"))
-    return [sys.version, *((file.name, (status := file.stat()).st_size, status.st_mtime_ns) for file in files)]
