@@ -3,7 +3,7 @@
 from contractlang.guard.context import ONLY_LOOKING, Context
 from contractlang.model.events import Call
 from contractlang.model.system.times import datetime
-from contractlang.tools.activity import activity_of
+from contractlang.tools.activity import Activity
 from contractlang.tools.catalogue import catalogue_of
 
 
@@ -25,7 +25,7 @@ def _is_later(time: str, since: str | None) -> bool:
 def _only_looks(call: Call, context: Context) -> bool:
     if call.kind != "shell":
         return call.kind in ONLY_LOOKING
-    activity = activity_of(call, catalogue_of(context.program.tools), context.root)
+    activity = Activity(call, catalogue_of(context.program.tools), context.root)
     if type(commands := activity.commands) is not list or activity.writes:
         return False
     return all(each.parsed.program and (each.kind == "read" or not each.parsed.needs_allow) for each in commands)

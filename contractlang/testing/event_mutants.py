@@ -10,7 +10,7 @@ from contractlang.patterns.shell import suggest_pattern
 from contractlang.testing.damage import Damage
 from contractlang.testing.mutants import Mutant, Subject, quoted, ready
 from contractlang.testing.results import Suggestion
-from contractlang.tools.activity import activity_of
+from contractlang.tools.activity import Activity
 from contractlang.tools.catalogue import BUILT_IN
 from contractlang.tools.commands import script_text
 from contractlang.verdict.rules.checkpoints import consenting_replies
@@ -110,7 +110,7 @@ def _new(calls: Sequence[Call], approvals: Sequence[int]) -> list[str]:
 def _actions(call: Call) -> list[str]:
     if call.kind != "shell":
         return [f"tool {quoted(call.tool)}"]
-    commands = (command.parsed for command in activity_of(call, BUILT_IN, None).commands if command.kind != "read")
+    commands = (command.parsed for command in Activity(call, BUILT_IN, None).commands if command.kind != "read")
     return [f"command {quoted(pattern)}" for command in commands if (pattern := suggest_pattern(command))]
 
 

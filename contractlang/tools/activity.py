@@ -133,10 +133,6 @@ class Activity:
         return self.catalogue.tool(self.call.tool, self.call.args).manner
 
 
-def activity_of(call: Call, catalogue: Catalogue, root: str | None) -> Activity:
-    return Activity(call, catalogue, root)
-
-
 def forget_scripts() -> None:
     """Unrelated runs share few scripts, and their parses would pile up."""
     parse_script.cache_clear()

@@ -12,8 +12,8 @@ from contractlang.model.tool_rows import CallKind
 from contractlang.model.values import Unknown
 from contractlang.patterns.paths import workspace_path
 from contractlang.patterns.shell.programs import row_of
-from contractlang.tools.activity import activity_of
-from contractlang.tools.catalogue import BUILT_IN, SETTLED
+from contractlang.tools.activity import Activity
+from contractlang.tools.catalogue import BUILT_IN
 from contractlang.tools.patches import patch_in
 
 UNKNOWN_ARGS = not_in_transcript("does not hold the call's arguments", "a transcript that records arguments")
@@ -40,7 +40,7 @@ def make_call(
     `cwd` is the agent's folder, absolute or from `root`. `args` is not changed. The status is "ok" and the
     output unknown until the caller sets them. A shell call whose script cannot be read has no `command`.
     """
-    row = SETTLED.get(tool) or BUILT_IN.tool(tool, args)
+    row = BUILT_IN.tool(tool, args)
     call = Call(step, tool, kind := kind or row.kind, args, "ok", UNKNOWN_OUTPUT)
     if not isinstance(args, dict):
         return call
@@ -114,7 +114,7 @@ def _add_script(call: Call, manner: str, args: dict[str, Any], root: str | None,
     if cwd:
         call.cwd = folder_of_call(cwd, root)
     if script and "*** Begin Patch" in script:
-        commands = activity_of(call, BUILT_IN, root).commands
+        commands = Activity(call, BUILT_IN, root).commands
         patchers = (each for each in commands if row_of(each.parsed.family or "").writes == "patch")
         call.paths = [path for each in patchers for path in each.writes if isinstance(path, str)]
 

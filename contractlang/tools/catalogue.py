@@ -37,7 +37,7 @@ TOOLS: dict[str, Tool] = {
     "insert": Tool("edit", only_with="line"),
     "goto": Tool("plan", only_with="line_number"),
 }
-SETTLED = {name: row for name, row in TOOLS.items() if not row.only_with and row.manner != "views"}
+_SETTLED = {name: row for name, row in TOOLS.items() if not row.only_with and row.manner != "views"}
 """The tools whose row no argument changes."""
 OTHER = Tool("other")
 _SHELL_WORDS = frozenset({"bash", "shell", "terminal", "command", "commands", "cmd", "exec"})
@@ -64,7 +64,7 @@ class Catalogue:
         self._wrappers = tuple(tuple(each.name.split()) for each in wrappers)
 
     def tool(self, name: str, args: dict[str, Any] | Unknown) -> Tool:
-        if row := SETTLED.get(name):
+        if row := _SETTLED.get(name):
             return row
         given: Collection[str] = () if isinstance(args, Unknown) else args
         for row in _candidates(name):
@@ -100,7 +100,7 @@ class Catalogue:
 
     def follows(self, command: SimpleCommand) -> bool:
         """Whether it is known, and is given no script in another language."""
-        return _is_followed(command.innermost) or (self.knows(command) and not row_of(command.innermost).inline)
+        return self.knows(command) and not row_of(command.innermost).inline
 
 
 catalogue_of = lru_cache(maxsize=64)(Catalogue)
@@ -113,11 +113,6 @@ def is_known_tool(name: str) -> bool:
 
 def is_known_program(program: str) -> bool:
     return program in PROGRAMS or program in with_subcommands()
-
-
-@lru_cache(maxsize=512)
-def _is_followed(program: str) -> bool:
-    return is_known_program(program) and not row_of(program).inline
 
 
 @lru_cache(maxsize=1024)

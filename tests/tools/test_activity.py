@@ -6,7 +6,7 @@ from contractlang.model.values import PartialList
 from contractlang.patterns.shell import ShellGlob, parse_script
 from contractlang.patterns.shell.program_rows import ROWS, Program
 from contractlang.patterns.shell.programs import PROGRAMS, keys_of
-from contractlang.tools.activity import activity_of
+from contractlang.tools.activity import Activity
 from contractlang.tools.calls import make_call
 from contractlang.tools.catalogue import BUILT_IN
 from contractlang.tools.programs.hosts import url_host
@@ -16,7 +16,7 @@ PATCH = "*** Begin Patch\n*** Add File: a\n*** Update File: b\n*** Move to: c\n*
 
 
 def activity(tool, **args):
-    return activity_of(make_call(1, tool, args, "/w"), BUILT_IN, "/w")
+    return Activity(make_call(1, tool, args, "/w"), BUILT_IN, "/w")
 
 
 def shell(script):
@@ -157,3 +157,7 @@ def test_a_kind_is_guessed_where_name_and_arguments_agree(tool, args, kind):
 )
 def test_tasks_are_known_by_their_names(kind, scripts):
     assert {script: kind_of(parse_script(script).commands[0]) for script in scripts} == dict.fromkeys(scripts, kind)
+
+
+def test_a_pipe_may_end_in_a_bare_redirect():
+    assert effects(shell("find . | > list")) == ["write list"]

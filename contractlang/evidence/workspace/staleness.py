@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contractlang.model.events import Call, Transcript
 from contractlang.model.observations import HANDOFF_FILES
 from contractlang.patterns.paths import is_outside
-from contractlang.tools.activity import Activity, activity_of
+from contractlang.tools.activity import Activity
 from contractlang.tools.catalogue import Catalogue
 from contractlang.tools.declared import transcript_as_declared
 
@@ -19,7 +19,7 @@ def stale_by_transcript(transcript: Transcript, reports: Collection[str], catalo
     unchecked_edit: Call | None = None
     for call in calls:
         is_edit = call.kind == "edit" and call.ok is not False
-        activity = activity_of(call, catalogue, transcript.root)
+        activity = Activity(call, catalogue, transcript.root)
         for path in _typed_files(activity) if is_edit or call.kind == "shell" else ():
             if any(path == report or (transcript.root is None and path.endswith(f"/{report}")) for report in reports):
                 return f"the agent wrote it itself at step {call.step}"
