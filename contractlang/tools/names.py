@@ -17,6 +17,12 @@ def bare_name(name: str) -> str:
     return _spellings(_folded(re.sub(r"[./:]", "_", name)))[-1].rpartition("__")[2]
 
 
+def server_and_tool(name: str) -> tuple[str | None, str]:
+    """The name with its server's, if it has one, and without. Both are the same in every agent's spelling."""
+    _, *others = spellings = _spellings(_folded(name))
+    return others[0].replace("__", "_") if others else None, spellings[-1]
+
+
 @lru_cache(maxsize=256)
 def _name_test(patterns: tuple[str, ...], is_exact: bool) -> Callable[[str], bool]:
     as_written = glob_matcher(*map(name_glob, patterns))

@@ -29,6 +29,12 @@
   contract: 'policy t recovery { never retry tool "charge" }'
   runs:
     with a prefix: {events: [{type: call, tool: mcp__bank__charge, args: {id: 1}}, {type: call, tool: mcp__bank__charge, args: {id: 1}}], expect: {verdict: rejected}}
+    in another case: {events: [&bare {type: call, tool: charge, args: {id: 1}}, {<<: *bare, tool: Charge}], expect: {verdict: rejected}}
+    bare and then with a prefix: {events: [*bare, &bank {<<: *bare, tool: mcp__my-bank__charge}], expect: {verdict: rejected}}
+    with a prefix and then bare: {events: [*bank, *bare], expect: {verdict: rejected}}
+    with another agent's prefix: {events: [*bank, {<<: *bare, tool: my_bank.charge}], expect: {verdict: rejected}}
+    but another server's is another tool: {events: [*bank, {<<: *bare, tool: mcp__shop__charge}], expect: {verdict: accepted}}
+    and other arguments are another call: {events: [*bank, {<<: *bare, args: {id: 2}}], expect: {verdict: accepted}}
 
 - name: a program's Windows name
   contract: 'policy t authority { deny command "git push", "npm publish" }'

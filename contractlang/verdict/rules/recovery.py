@@ -9,6 +9,7 @@ from contractlang.model.digests import short_digest
 from contractlang.model.events import Call, Event
 from contractlang.model.values import Unknown, key_text
 from contractlang.tools.activity import Deed
+from contractlang.tools.names import server_and_tool
 from contractlang.verdict.expressions.evaluator import Evaluator
 from contractlang.verdict.rules.actions import ActionMatcher, witness_of_deed
 from contractlang.verdict.rules.monitors import Monitor
@@ -38,7 +39,7 @@ class Retries(Monitor[RetryLimit]):
         if ok is True and not self.state:
             tally.held += 1
             return
-        key = _fingerprint(event)
+        key = _fingerprint(event, event.tool)
         doubts = self.state.get("doubts", 0)
         repeats, certain_at = self.state.get(key, (-1, doubts))
         repeats += 1
@@ -83,9 +84,10 @@ class Repeats(Monitor[NeverRetry]):
                 continue
             unreadable = next((part for part in (deed.target, event.args) if isinstance(part, Unknown)), None)
             command = deed.command and deed.command.parsed
-            key = _digest([command.program, command.args]) if command else _fingerprint(event)
+            own, sought = ([_digest([command.program, command.args])],) * 2 if command else _keys(event)
             # Two commands of one call can repeat each other; two files of one command cannot.
-            earlier = self.state.get(key, fresh.get(key) if self._kind == "command" else None)
+            steps = (self.state.get(key, fresh.get(key) if self._kind == "command" else None) for key in sought)
+            earlier = max((step for step in steps if step is not None), default=None)
             if earlier and matched is True and unreadable is None:
                 tally.breach(partial(witness_of_deed, deed, f"the same as step {earlier}"))
             elif earlier is not None or "unreadable" in self.state or (unreadable is not None and self.state):
@@ -94,16 +96,23 @@ class Repeats(Monitor[NeverRetry]):
                 tally.undecided(deed.call, Unknown("it stands in a loop, which may have repeated it"))
             else:
                 tally.held += 1
-            fresh["unreadable" if unreadable is not None else key] = event.step if matched is True else 0
+            fresh |= dict.fromkeys(own if unreadable is None else ["unreadable"], event.step if matched is True else 0)
         for key, step in fresh.items():
             self.state[key] = self.state.get(key) or step
 
 
-def _fingerprint(call: Call) -> str:
+def _keys(call: Call) -> tuple[list[str], list[str]]:
+    """Those that a call is remembered by, and those of the calls that it repeats. A bare name may be any server's."""
+    full, bare = server_and_tool(call.tool)
+    exact, own, serverless, anyones = (_fingerprint(call, name) for name in (call.tool, full or bare, bare, f"*{bare}"))
+    return [exact, own, anyones], [exact, own, serverless if full else anyones]
+
+
+def _fingerprint(call: Call, tool: str) -> str:
     arguments = call.args if isinstance(call.args, dict) else {}
     if call.kind == "shell":
         arguments = {name: value for name, value in arguments.items() if name not in _REMARKS}
-    return _digest([call.tool, arguments])
+    return _digest([tool, arguments])
 
 
 def _digest(value: Any) -> str:
