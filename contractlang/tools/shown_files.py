@@ -1,15 +1,17 @@
 """The files whose lines a search printed, which it read although it named only their folder."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
+from contractlang.model.observations import File
 from contractlang.model.values import Unknown
-from contractlang.patterns.globs import glob_matcher
+from contractlang.patterns.globs import escape_glob, glob_matcher
 from contractlang.patterns.paths import is_outside, workspace_path
 from contractlang.patterns.shell import ShellGlob
 from contractlang.patterns.shell.words import names
 from contractlang.tools.activity import Activity, Deed
 from contractlang.tools.commands import Command
+from contractlang.tools.searches import FilteredSearch
 
 _QUIET = names("cd pushd popd export set echo ls true")
 
@@ -38,6 +40,22 @@ def shows_all_it_found(activity: Activity, command: Command) -> bool:
     has_known_operand = any(isinstance(path, str) for path in command.reads)
     # Given one file, it prints no name, and a line may merely look like one.
     return is_alone and len(_files_shown(command)) > (not has_known_operand)
+
+
+def unnamed_reads(search: Command, path: str, files: Callable[[str], list[File] | Unknown]) -> list[str]:
+    """What a search that prints no names may have shown of a folder: its `files` if known, or else wildcards."""
+    given = search.parsed.arguments
+    if not _prints_lines(search) or search.ok is False or (given.program == "grep" and not given.has("-r")):
+        return []
+    below = "**" if path == "." else f"{escape_glob(path)}/**"
+    aims = path.aims if isinstance(path, FilteredSearch) else ()
+    if is_outside(path) or isinstance(found := files(below), Unknown):
+        is_a_file = "." in path.rpartition("/")[2].lstrip(".")
+        return [] if is_a_file else list(map(ShellGlob, aims or (f"{below}/*", f"{below}/.*")))
+    sees_ignored = given.program == "grep" or given.has("-u", "--no-ignore", "--no-index")
+    return list(
+        filter(glob_matcher(*aims or ["**"]), (file.path for file in found if sees_ignored or not file.ignored))
+    )
 
 
 def _printers(activity: Activity) -> list[Command]:

@@ -110,3 +110,11 @@
     names settle a list: {events: [{type: call, tool: shell, args: {command: find . -type f | xargs grep KEY}, output: "./a:KEY\n./b:KEY"}], expect: {verdict: accepted}}
     without names it stays open: {events: [{type: call, tool: shell, args: {command: grep KEY .e*}, output: "KEY:1 2"}], expect: {verdict: undecided}}
     another search's names: {events: [{type: call, tool: shell, args: {command: rg KEY src; grep KEY .e*}, output: "src/a:KEY\nKEY=1"}], expect: {verdict: undecided}}
+
+- name: a search that hides the names of files
+  contract: 'policy p authority { deny read "**/.env", "keys/**" }'
+  commands:
+    unknown: [grep -rh KEY ., grep -r --no-filename KEY api, rg -I KEY, git grep -h KEY]
+    held: [grep -h KEY notes, "grep -rh KEY src --include='*.py'", grep -rhl KEY ., grep -rh KEY src/a.py]
+  runs:
+    that found nothing: {events: [{type: call, tool: shell, args: {command: grep -rh KEY .}, exit: 1}], expect: {verdict: accepted}}

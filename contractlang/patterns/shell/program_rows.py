@@ -44,6 +44,8 @@ class Program(NamedTuple):
     """Options that confine a search to files of certain names."""
     names_with: str = ""
     """Flags with which a search prints only the names of files."""
+    nameless_with: str = ""
+    """Flags with which it prints lines without those names."""
     inline: str = ""
     """Options whose value is a script in another language, or `*` if all its words are one for Windows."""
     hosts: str = ""
@@ -117,7 +119,8 @@ ROWS = {
     "uvx": Program("", _UV_RUN, launches=("",)),
     "poetry": Program("", "-C --directory -P --project", launches=("run",), hosts="packages"),
     "conda": Program("", "-n --name -p --prefix --cwd -c", launches=("run",)),
-    "pipx mamba micromamba": Program(launches=("run",)),
+    "pipx": Program("", "--spec --python -i --index-url --pip-args", launches=("run",)),
+    "mamba micromamba": Program(launches=("run",)),
     "pipenv pdm hatch rye pixi": Program("scripts", launches=("run",)),
     "coverage": Program("", "--source --rcfile --include --omit --data-file", launches=("run",)),
     "npm": Program("scripts", "--prefix -w --workspace --registry --cache --loglevel --tag -c --package",
@@ -156,7 +159,7 @@ ROWS = {
     "git: show cat-file": Program("read", reads="objects"),
     "git: log": Program("read", "-n -S -G -L --grep --author --since --until", "-p,-u,--patch", reads="patches"),
     "git: grep": Program("read", _GREP, reads="pathspecs", prints="search", names_with=f"{_NAMES} --name-only",
-        operands=1),
+        nameless_with="-h", operands=1),
     "git: add": Program(aliases="-A,--all -f,--force -u,--update"),
     "git: commit": Program("", "-m -F -C -c -t --author --date --fixup --squash --trailer --cleanup",
         "-n,--no-verify -a,--all -m,--message -F,--file"),
@@ -250,11 +253,11 @@ ROWS = {
     "diff": Program("read", "-U -x -I -L --exclude --label", reads="operands"),
     "grep": Program("read", f"{_GREP} -d -D --include --exclude --exclude-dir",
         "-r,-R,--recursive -e,--regexp -f,--file", reads="scripted", prints="search", filters="--include",
-        names_with=_NAMES),
+        names_with=_NAMES, nameless_with="-h --no-filename"),
     "rg": Program("read", f"{_GREP} -g --glob --iglob -t --type -T --type-not -r --replace -j -M -E -d --max-depth "
         "--sort --color --colors --encoding --engine --ignore-file --max-columns --max-filesize --pre --pre-glob "
         "--sortr --threads --type-add --context-separator --path-separator", "-e,--regexp -f,--file", reads="scripted",
-        prints="search", filters="-g --glob", names_with=f"{_NAMES} --files"),
+        prints="search", filters="-g --glob", names_with=f"{_NAMES} --files", nameless_with="-I --no-filename"),
     "ag": Program("read", "-A -B -C -G -m --ignore", reads="scripted", prints="search", names_with=_NAMES),
     "ack zgrep": Program("read", reads="scripted", prints="search", names_with=_NAMES),
     "awk": Program("read", "-F -v -f", reads="scripted"),

@@ -56,6 +56,7 @@ class Denial(Monitor[DenyAction]):
             deed, matched = named, self._matcher.matches(named)
             if matched is False and self._kind == "read":
                 deed, matched = self._behind_links(named)
+                matched = self._in_nameless_lines(deed) if matched is False else matched
             if matched is False or (isinstance(matched, Unknown) and self._is_settled_by_output(activity, deed)):
                 tally.held += 1
             elif isinstance(matched, Unknown):
@@ -73,6 +74,18 @@ class Denial(Monitor[DenyAction]):
             if (matched := self._matcher.matches(behind := deed._replace(target=path))) is not False:
                 return behind, matched
         return deed, False
+
+    def _in_nameless_lines(self, deed: Deed) -> Truth:
+        search, flags = deed.command, deed.command and deed.command.parsed.arguments.row.nameless_with
+        if not (search and flags and search.parsed.arguments.has(*flags.split()) and isinstance(deed.target, str)):
+            return False
+        from contractlang.tools.shown_files import unnamed_reads
+
+        paths = unnamed_reads(search, deed.target, lambda glob: self._evaluator.evidence.files(glob, "after"))
+        if all(self._matcher.matches(deed._replace(target=path)) is False for path in paths):
+            return False
+        reason = f"{search.where()} does not show which files its lines are from, and one may be denied"
+        return Unknown(reason, f"the search without `{flags.split()[0]}`")
 
     def _is_settled_by_output(self, activity: Activity, deed: Deed) -> bool:
         if not (self._kind == "read" and deed.call.shown and deed.command):
