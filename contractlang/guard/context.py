@@ -108,6 +108,9 @@ class EvidenceSoFar(NoEvidence):
     def git(self, side: Side) -> "GitState | Unknown":
         return self._workspace.git(side)
 
+    def may_hold(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self._context.root, path))
+
     def files_behind(self, path: str) -> list[str]:
         root = os.path.realpath(self._context.root)
         found = workspace_path(os.path.realpath(os.path.join(root, path)), root)

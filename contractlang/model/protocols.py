@@ -58,6 +58,9 @@ class Evidence(Protocol):
 
     def git(self, side: Side) -> "GitState | Unknown": ...
 
+    def may_hold(self, path: str) -> bool:
+        """False if a quick look shows that the workspace has no such file or folder."""
+
     def files_behind(self, path: str) -> list[str]:
         """Where a path of the workspace leads in either state, if there is a link on its way."""
 

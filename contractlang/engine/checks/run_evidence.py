@@ -120,6 +120,9 @@ class RunEvidence:
     def git(self, side: Side) -> GitState | Unknown:
         return self._run.git.get(side, _GIT_UNSEEN if self._run.git or self._run.began_in_git else _NO_GIT)
 
+    def may_hold(self, path: str) -> bool:
+        return True
+
     def files_behind(self, path: str) -> list[str]:
         states = (self._run.workspace.state("before"), self._run.workspace.state("after"))
         return sorted({through_links(state, path) for state in states if state is not None} - {path})

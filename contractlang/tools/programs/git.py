@@ -13,6 +13,7 @@ _SWITCHES = (
     r"""(?<!\w)(?:(?:HUSKY|LEFTHOOK)=["']?(?:0|false)\b|(?:SKIP|LEFTHOOK_EXCLUDE)=["']?[\w$]"""
     r"""|(?:HUSKY_SKIP_HOOKS|OVERCOMMIT_DISABLE|SKIP_SIMPLE_GIT_HOOKS)=["']?(?:1|true)\b)"""
 )
+_FOR_A_BRANCH = ("-b", "-B", "--orphan", "-t", "--track", "--detach")
 _BRANCH_FOLDERS = r"(?:feature|feat|fix|bugfix|hotfix|chore|dependabot|renovate|origin|upstream|refs)/"
 # git refuses such a name for a branch, or else files are known by it.
 _SURELY_A_PATH = r"(?:^|/)(?:\.|(?:[A-Z][a-z]+file|LICENSE|README)$)|[*?]|^/|/$|\.lock$"
@@ -28,8 +29,20 @@ def discarded(command: SimpleCommand) -> list[str | None]:
     if given.word(0) not in ("checkout", "restore"):
         return []
     words = _restored(given) if given.word(0) == "restore" else _checked_out(given)
-    folder = resolve_path(given.words[2], command.folder) if given.words[1] == "-C" else command.folder
-    return [None if word is None else resolve_path(word, folder) or "." for word in words]
+    return [None if word is None else _placed(word, command) or "." for word in words]
+
+
+def branch_or_path(command: SimpleCommand) -> str | None:
+    """The path that a `git checkout NAME` restores, if there is no such branch."""
+    given = command.arguments
+    is_lone = given.program == "git" and given.word(0) == "checkout" and len(given.plain) == 2
+    is_either = is_lone and not (given.has(*_FOR_A_BRANCH, "--ours", "--theirs") or "--" in given.words)
+    return _placed(given.word(1), command) if is_either else None
+
+
+def _placed(word: str, command: SimpleCommand) -> str | None:
+    words = command.arguments.words
+    return resolve_path(word, resolve_path(words[2], command.folder) if words[1] == "-C" else command.folder)
 
 
 def pushed(command: SimpleCommand) -> list[str | None]:
@@ -82,7 +95,7 @@ def _restored(given: Arguments) -> Sequence[str | None]:
 def _checked_out(given: Arguments) -> Sequence[str | None]:
     if "--" in given.words:
         return list(given.words[given.words.index("--") + 1 :])
-    if given.has("-b", "-B", "--orphan", "-t", "--track", "--detach"):
+    if given.has(*_FOR_A_BRANCH):
         return []
     first, *rest = given.plain[1:] or ["." * given.has("-p", "--pathspec-from-file")]
     if _is_a_path(first):

@@ -65,6 +65,9 @@ class NoEvidence:
     def git(self, side: Side) -> GitState | Unknown:
         return _NOT_RECORDED
 
+    def may_hold(self, path: str) -> bool:
+        return True
+
     def files_behind(self, path: str) -> list[str]:
         return []
 

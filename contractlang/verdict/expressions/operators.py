@@ -77,6 +77,11 @@ def _list(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
 
 
 def _member(evaluator: "Evaluator", node: Node, mode: Mode) -> Closure:
+    if node.value == "discards":
+        from contractlang.verdict.views.discards import discards
+
+        [command] = _operands(evaluator, node, mode)
+        return lambda env: discards(evaluator, command(env))
     getters = field_getters(node.value)
     if node.args[0].op == "var":
         variable = node.args[0].value
