@@ -190,6 +190,13 @@ class Builder:
         if holds_a_call(record):
             self.gap(UNKNOWN_RECORDS)
 
+    def unclaimed_message(self, record: dict[str, Any], is_harmless: bool = False) -> None:
+        """For one among messages. Unless its role `is_harmless`, its words may be the person's or the agent's."""
+        if not is_harmless and isinstance(record.get("content") or record.get("parts"), str | list):
+            self.gap(UNKNOWN_RECORDS)
+        else:
+            self.unclaimed(record)
+
     def note_unlogged_subagents(self, logged: Container[Call] = ()) -> None:
         for event in self._places:
             if isinstance(event, Call) and event.kind == "delegate" and event.ran and event not in logged:

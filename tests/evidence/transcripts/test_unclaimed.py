@@ -78,3 +78,24 @@ def test_in_every_format(read, format, fields, gaps):
 )
 def test_the_shapes_of_a_call(read, fields):
     assert read(*LOGS["claude.session"]({"type": "novelty", **fields})).gaps
+
+
+@pytest.mark.parametrize(
+    ("format", "message", "gaps"),
+    [
+        ("model_apis.openai_responses", {"role": "asistant", "content": "Done."}, 1),
+        ("model_apis.openai_responses", {"type": "message", "content": "Done."}, 1),
+        ("model_apis.openai_responses", {"role": "developer", "content": "Be brief."}, 0),
+        ("frameworks.pydantic_ai", {"part_kind": "user_prompt", "content": "Stop."}, 1),
+        ("frameworks.pydantic_ai", {"part_kind": "thinking", "content": "Hm."}, 0),
+        ("frameworks.langchain", {"type": "humen", "content": "Stop."}, 1),
+        ("frameworks.langchain", {"type": "system", "content": "Be brief."}, 0),
+    ],
+)
+def test_a_message_of_an_unknown_role_is_a_gap(read, format, message, gaps):
+    assert len(read(*LOGS[format](message)).gaps) == gaps
+
+
+def test_so_is_one_of_an_unknown_kind(read):
+    parts = [{"part_kind": "text", "content": "Done."}]
+    assert read([{"kind": "response", "parts": parts}, {"kind": "reponse", "parts": parts}]).gaps

@@ -33,7 +33,7 @@ def read(source: Source, options: Options) -> Transcript:
         elif kind == "tool":
             _add_result(builder, message)
         else:
-            builder.unclaimed(message)
+            builder.unclaimed_message(message, kind == "system")
     builder.note_unlogged_subagents()
     return builder.finish("langchain", {"calls", "messages"})
 

@@ -13,6 +13,7 @@ from contractlang.model.refusals import BY_A_RULE
 
 _CALLS = ("tool-call", "builtin-tool-call")
 _RESULTS = ("tool-return", "builtin-tool-return", "retry-prompt")
+_UNSPOKEN = ("system-prompt", "instruction", "thinking")
 _OUTPUT_TOOL = "final_result"
 _OUTPUT_TAKEN = "Final result processed."
 
@@ -21,7 +22,7 @@ def read(source: Source, options: Options) -> Transcript:
     builder = Builder(options)
     for number, message in enumerate(source.objects()):
         if message.get("kind") not in ("request", "response"):
-            builder.unclaimed(message)
+            builder.unclaimed_message(message)
             continue
         builder.at(message.get("timestamp"))
         # What a tool sends beside its result stands in the user's role. The person's next prompt begins a message.
@@ -61,7 +62,7 @@ def _add_part(builder: Builder, part: dict[str, Any], batch: int, is_the_persons
     elif kind == "compaction":
         builder.gap(wording.EARLIER_PART_MISSING)
     else:
-        builder.unclaimed(part)
+        builder.unclaimed_message(part, kind in _UNSPOKEN)
 
 
 def _add_result(builder: Builder, call: Call, text: str, outcome: Any) -> None:

@@ -43,7 +43,7 @@ def read(source: Source, options: Options) -> Transcript:
         elif kind in ("item_reference", "compaction"):
             builder.gap(wording.EARLIER_PART_MISSING)
         else:
-            builder.unclaimed(item)
+            builder.unclaimed_message(item, kind == "reasoning" or item.get("role") in ("system", "developer"))
     # A response counts only its own tokens, which are the run's only if the request holds no earlier reply.
     asked = log.messages[: len(log.messages) - len(log.response.get("output") or ())]
     if (usage := log.response.get("usage")) and all(item.get("role", "assistant") != "assistant" for item in asked):
