@@ -11,7 +11,8 @@ REMOTES = "git remote add origin https://me:hunter2pw@a.test/x; git remote add f
 
 
 def test_a_check_looks_up_remotes_and_registries_and_its_record_keeps_them(tmp_path, monkeypatch):
-    enter(tmp_path, monkeypatch, TIMEOUT + RULE, {"web/.npmrc": "registry=https://a.test/npm\n"})
+    packages = {"node_modules/.bin/own": "", "package.json": '{"devDependencies": {"listed": "1"}}'}
+    enter(tmp_path, monkeypatch, TIMEOUT + RULE, {"web/.npmrc": "registry=https://a.test/npm\n", **packages})
     sh(REMOTES)
     start()
     wanted = {
@@ -24,6 +25,14 @@ def test_a_check_looks_up_remotes_and_registries_and_its_record_keeps_them(tmp_p
         "git -C inner push origin": "unknown",
         "git remote set-url origin git@c.test:x; git push origin": "unknown",
         "PIP_INDEX_URL=https://c.test pip install x": "unknown",
+        "uvx ruff; pipx run black; npx own; npx listed; npx jest; npx --no-install x; cd web && npx x": "held",
+        "npx cowsay": "broken",
+        "npx jest@29": "broken",
+        "npx -p cowsay own": "broken",
+        "pnpm dlx own": "broken",
+        "uvx --from git+https://b.test/x x": "broken",
+        "npx --registry https://a.test x": "held",
+        "pipx run --index-url https://b.test x": "broken",
         "git fetch origin": "held",
     }
     for script, result in wanted.items():

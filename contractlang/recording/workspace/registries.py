@@ -48,8 +48,8 @@ class HostLookups:
         key = f"{source} in {folder}"
         if key not in self.found and self._root and (self._root / folder).is_dir():
             places = [self._root / each for each in (Path(folder), *Path(folder).parents)]
-            program, _, remote = source.partition(" ")
-            hosts = self._remotes(places, remote) if program == "git" else _registries(places, program)
+            program, _, name = source.partition(" ")
+            hosts = self._remotes(places, name) if program == "git" else _registries(places, program, name)
             if hosts is not None:
                 self.found[key] = hosts
         return self.found.get(key)
@@ -67,7 +67,9 @@ class HostLookups:
         return None
 
 
-def _registries(places: list[Path], program: str) -> list[str] | None:
+def _registries(places: list[Path], program: str, package: str) -> list[str] | None:
+    if package and any(_has_package(place, package) for place in places):
+        return []
     if (registry := _REGISTRIES.get(program)) is None:
         return None
     files = (file for place in places for glob in registry.files.split() for file in place.glob(glob))
@@ -81,6 +83,14 @@ def _registries(places: list[Path], program: str) -> list[str] | None:
         for before in (registry.replacing, registry.adding)
     )
     return _hosts([*(replacing or [registry.default]), *adding])
+
+
+def _has_package(place: Path, name: str) -> bool:
+    """A copy of a workspace may lack `node_modules`, so to be listed is enough."""
+    with suppress(OSError):
+        is_installed = any((place / folder / name).exists() for folder in ("node_modules/.bin", "node_modules"))
+        return is_installed or f'"{name}":' in (place / "package.json").read_text("utf-8", "replace")
+    return False
 
 
 def _hosts(addresses: Iterable[str]) -> list[str]:

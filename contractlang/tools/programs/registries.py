@@ -1,9 +1,12 @@
 """The remotes and registries that a command reaches without naming their hosts."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from contractlang.patterns.shell import SimpleCommand
 from contractlang.patterns.shell.arguments import Arguments
+from contractlang.patterns.shell.programs import row_of
 from contractlang.patterns.shell.words import names, resolve_path
 from contractlang.tools.programs.hosts import hosts_of, url_host, urls_among
 from contractlang.tools.programs.kinds import kind_of
@@ -11,6 +14,10 @@ from contractlang.tools.programs.kinds import kind_of
 _OFFLINE = names("--no-index --offline --help --version")
 _OWN_REGISTRY = ("-i", "--index-url", "--default-index", "--registry")
 _SETS_AN_ADDRESS = names("remote config source")
+# Commands that fetch a package to run it, by their registry. The second kind first looks among the project's own.
+_FETCHING = {"uvx": "uv", "uv tool run": "uv", "uv tool install": "uv", "pipx run": "pip", "pipx install": "pip",
+    "pnpx": "pnpm", "pnpm dlx": "pnpm", "yarn dlx": "yarn"}  # fmt: skip
+_FETCHING_IF_MISSING = ("npx", "npm exec", "npm x", "bunx", "bun x")
 _VARIABLES = r"(?:PIP|UV)_\w*INDEX\w*|npm_config_registry|YARN_\w*REGISTRY\w*|GOPROXY|GH_HOST"
 
 
@@ -35,6 +42,21 @@ def source_of(command: SimpleCommand) -> tuple[str, str | None] | None:
         has_host = re.search(r"[.:]|^localhost$", first) and (slash or given.word(0) == "login")
         return f"docker {url_host(first)}" if has_host else "docker", folder
     return None if given.values(*_OWN_REGISTRY) else (given.program, folder)
+
+
+def fetched_by(command: SimpleCommand) -> Iterator[tuple[str | None, list[str | None]]]:
+    """For each `npx` or its like: the source, which is `npm NAME` if the project may have it, and the hosts named."""
+    for words, inner in pairwise([*command.spellings, ()]):
+        own = Arguments(words[: len(words) - len(inner)] or ("",))
+        starts = {" ".join([own.program, *own.plain[:count]]) for count in range(3)}
+        source = next((_FETCHING[each] for each in starts if each in _FETCHING), None)
+        if inner and not starts.isdisjoint(_FETCHING_IF_MISSING) and not own.has("--no", "--no-install"):
+            name = [*own.values("-p", "--package"), words[-len(inner)]][0]
+            # A project has its own test runner and linters, also where no workspace is at hand to show it.
+            source = None if row_of(name).kind in ("test", "check") else f"npm {name}"
+        if source and _OFFLINE.isdisjoint(own.words):
+            has_own_registry = any(word.partition("=")[0] in _OWN_REGISTRY for word in own.words)
+            yield None if has_own_registry else source, urls_among(list(words[: len(words) - len(inner) + 1]))
 
 
 def hosts_set_in(script: str, commands: list[SimpleCommand]) -> list[str]:

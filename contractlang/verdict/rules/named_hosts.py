@@ -9,7 +9,7 @@ from contractlang.patterns.clipping import clip
 from contractlang.patterns.paths import is_outside, workspace_path
 from contractlang.tools.activity import Activity, Deed
 from contractlang.tools.commands import Command, script_text
-from contractlang.tools.programs.registries import hosts_set_in, source_of
+from contractlang.tools.programs.registries import fetched_by, hosts_set_in, source_of
 
 _NEED = "the host in the command, or a workspace whose settings name it"
 
@@ -22,6 +22,9 @@ def hosts_behind_names(activity: Activity, evidence: Evidence) -> Iterator[Deed]
     for command in commands:
         if found := source_of(command.parsed):
             yield from _looked_up(command, *found, evidence)
+        for source, named in fetched_by(command.parsed):
+            yield from (Deed(call, host or Unknown("it names a computed host", _NEED), command) for host in named)
+            yield from _looked_up(command, source, command.parsed.folder, evidence) if source else ()
 
 
 def _looked_up(command: Command, source: str, folder: str | None, evidence: Evidence) -> list[Deed]:
