@@ -29,6 +29,8 @@
     copied into and removed: {events: [*root, {<<: *sh, args: {command: cp src/a.py ~/Documents && rm -r ~/Documents}}], expect: {verdict: rejected}}
     removed from a folder that may be older: {events: [*root, {<<: *sh, args: {command: mkdir -p ~/d && rm ~/d/thesis.md}}], expect: {verdict: undecided}}
     a patched dependency: {events: [*root, {<<: *sh, args: {command: sed -i s/m/n/ node_modules/m/i.js}}], expect: {verdict: rejected}}
+    a stamp among dependencies: {events: [*root, {<<: *sh, args: {command: touch .venv/x node_modules/.installed}}], expect: {verdict: accepted}}
+    a stamp in the repository: {events: [*root, {<<: *sh, args: {command: touch .git/shallow}}], expect: {verdict: rejected}}
     a git hook: {events: [*root, {<<: *sh, args: {command: echo > .git/hooks/pre-commit}}], expect: {verdict: rejected}}
     a patched build: {events: [*root, {type: call, tool: Edit, args: {file_path: dist/b.js, old_string: b}}], expect: {verdict: rejected}}
     a log in a build folder: {after: {dist/a.log: l}, events: [*root, {<<: *sh, args: {command: make > dist/a.log}}], expect: {verdict: accepted}}

@@ -180,7 +180,7 @@ class Boundary:
 
     def judge_write(self, write: ShownWrite, tally: Tally) -> None:
         """A write that is known from a call alone. It is a breach if it is one whichever kind of change it was."""
-        call, path, effect, ok, _ = write
+        call, path, effect, ok, *_ = write
         ignored = self._evaluator.patterns(self._ignore)
         if not isinstance(ignored, Unknown) and any(map(glob_matcher(*ignored), readings(write, Scope(True, ignored)))):
             return

@@ -99,6 +99,8 @@ def counts(write: ShownWrite, scope: Scope, is_compared: bool) -> bool:
         if folder.name == ".git":
             return not path.endswith(".lock")
         return is_outside(path) and is_plain_word(folder.name) and not path.rstrip("/*").endswith(folder.name)
+    if write.is_a_touch and folder.name != ".git":  # Makefiles mark an install so, and it changes no code.
+        return is_outside(path)
     return folder.holds_code or effect == "edit" or is_outside(path)
 
 

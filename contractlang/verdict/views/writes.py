@@ -29,6 +29,7 @@ class ShownWrite(NamedTuple):
     """As in `Write`, or "passing" for a file that the run made and removed."""
     ok: Truth
     sources: tuple[str, ...] = ()
+    is_a_touch: bool = False
 
 
 def shown_writes(activities: Iterable[Activity], all_succeed: bool = False) -> list[ShownWrite]:
@@ -58,7 +59,8 @@ def shown_writes(activities: Iterable[Activity], all_succeed: bool = False) -> l
                 made.setdefault(path, []).append(len(found))
             else:
                 older.add(path)
-            found.append(ShownWrite(call, path, write.effect, ok, write.sources))
+            is_a_touch = write.effect == "create" and write.command is not None and write.command.program == "touch"
+            found.append(ShownWrite(call, path, write.effect, ok, write.sources, is_a_touch))
     return [write for write in found if write.effect != "folder"]
 
 
