@@ -10,6 +10,7 @@ from contractlang.model.errors import ContractError
 from contractlang.model.unclear import with_escapes
 from contractlang.model.values import Unknown
 from contractlang.patterns.deferred import deferred
+from contractlang.patterns.secrets.columns import learn_table
 
 Source = Path | bytes
 
@@ -45,7 +46,8 @@ def decode_text(data: bytes, name: str | None = None, encoding: str | None = Non
     limits.check_size(name or "the text", len(data), limits.TEXT_BYTES, "a text")
     try:
         text = refuse_binary(webencodings.decode(data, encoding or "utf-8", errors)[0], name)
-        return unicodedata.normalize("NFC", text.replace("\r\n" if "\n" in text else "\r", "\n"))
+        learn_table(text := unicodedata.normalize("NFC", text.replace("\r\n" if "\n" in text else "\r", "\n")))
+        return text
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise Unreadable(f"is not valid {error.encoding.upper()}; save it as UTF-8", name, line) from None

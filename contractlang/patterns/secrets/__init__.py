@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
-from contractlang.patterns.secrets.columns import cells_in
+from contractlang.patterns.secrets.columns import cells_in, cells_in_row
 from contractlang.patterns.secrets.known import known_in, known_values
 from contractlang.patterns.secrets.passwords import PASSWORD_HINTS, passwords_in
 from contractlang.patterns.secrets.tokens import STAND_IN_MARK, TOKEN_STARTS, Secret, tokens_in
@@ -18,7 +18,7 @@ _SHORTEST = 6
 def mask_secrets(text: str) -> str:
     if len(text) < _SHORTEST:
         return text
-    secrets = apart(tokens_in(text), passwords_in(text), cells_in(text), known_in(text))
+    secrets = apart(tokens_in(text), passwords_in(text), cells_in(text), cells_in_row(text), known_in(text))
     text = replaced(text, secrets, lambda _: MASK)
     return re.sub(STAND_IN, MASK, text) if STAND_IN_MARK in text else text
 
