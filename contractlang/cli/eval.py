@@ -42,7 +42,8 @@ def command(
     from contractlang.engine.jobs.evaluating import current_run, only_run, value_on
     from contractlang.patterns.secrets import mask_secrets
     from contractlang.reports.json_values import value_json
-    from contractlang.reports.masked_values import masked_reason, provenance_of
+    from contractlang.reports.masked_values import masked_reason
+    from contractlang.verdict.expressions.provenance import provenance_of
 
     if execute and no_execute:
         raise ContractError("`--execute` and `--no-execute` contradict each other")

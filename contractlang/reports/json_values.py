@@ -10,14 +10,13 @@ import msgspec
 from contractlang.model.checks import Node, Program
 from contractlang.model.values import PartialList, Record, Unknown
 from contractlang.reports.masked_values import (
-    Provenance,
     masked_as_lines,
     masked_reason,
     masked_setting,
     masked_text,
-    provenance_of,
 )
 from contractlang.reports.safe_text import visible
+from contractlang.verdict.expressions.provenance import Provenance, provenance_of
 from contractlang.verdict.values.fields import fields_of
 
 _MOST_NESTED_RECORDS = 2

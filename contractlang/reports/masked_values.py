@@ -1,50 +1,11 @@
-"""Masking the texts within an expression's value. One text alone may not show that it is a secret."""
+"""Masking the texts within an expression's value."""
 
-import re
-from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from contractlang.model.checks import Node, Program
-from contractlang.model.tuples import NamedTuple
-from contractlang.patterns.secrets import MASK, mask_secrets
-from contractlang.patterns.secrets.files import is_credential_file
-from contractlang.patterns.secrets.passwords import is_secret_field
-from contractlang.verdict.expressions.nodes import reachable
-
-
-class Provenance(NamedTuple):
-    """Where a text comes from."""
-
-    names: Sequence[str] = ()
-    """Of the fields, parameters and `let`s that it may have been read from."""
-    is_from_credentials: bool = False
-    contract: str = ""
-    """Its text. What the contract spells out, such as a table's name, is no secret."""
-
-    def within(self, field: str) -> "Provenance":
-        return self._replace(names=[field])
-
-    def is_secret(self, text: Any) -> bool:
-        names = (spelling for name in self.names for spelling in {name, name.removesuffix("s")})
-        return self.is_from_credentials or any(is_secret_field(name, text) for name in names)
-
-
-def provenance_of(program: Program, root: Node) -> Provenance:
-    """A password that is taken out of its row is known only by the name of the field that was read."""
-    nodes = list(reachable(program, root))
-    names = [node.value for node in nodes if node.op in ("member", "param", "let", "source")]
-    names += [node.args[1].value for node in nodes if node.op == "index"]
-    is_from_credentials = any(map(is_credential_file, _paths_read(program, nodes)))
-    return Provenance(
-        [name for name in names if isinstance(name, str)], is_from_credentials, "\n".join(program.files.values())
-    )
-
-
-def _paths_read(program: Program, nodes: list[Node]) -> Iterator[str]:
-    paths = [program.sources[node.value].path for node in nodes if node.op == "source"]
-    paths += [node.args[0] for node in nodes if (node.op, node.value) == ("call", "files")]
-    return (node.value for node in reachable(program, tuple(paths)) if node.op == "const" and type(node.value) is str)
+from contractlang.patterns.secrets import MASK, apart, mask_secrets, replaced
+from contractlang.patterns.secrets.passwords import is_secret_field, passwords_in
+from contractlang.verdict.expressions.provenance import Provenance
 
 
 def masked_text(text: str, provenance: Provenance = Provenance()) -> str:  # noqa: B008
@@ -52,13 +13,7 @@ def masked_text(text: str, provenance: Provenance = Provenance()) -> str:  # noq
 
 
 def masked_reason(reason: str, provenance: Provenance) -> str:
-    """Why a value is unknown. It may quote the text that could not be used."""
-
-    def quoted(found: re.Match[str]) -> str:
-        text = found[0][1:-1]
-        return MASK if text not in provenance.contract and provenance.is_secret(text) else found[0]
-
-    return masked_text(re.sub(r'`[^`]*`|"(?:\\.|[^"\\])*"', quoted, reason))
+    return masked_text(provenance.masked_quotes(reason))
 
 
 def masked_setting(fields: dict[str, Any]) -> dict[str, Any]:
@@ -68,10 +23,13 @@ def masked_setting(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def masked_as_lines(items: list[Any]) -> list[Any]:
-    """The lines of a private key, those below a `password` header, and the word after `--password` are secrets only
-    when read together."""
+    """The lines of a private key, those below a `password` header, and the words of a command are secrets only when
+    read together."""
     if items and all(isinstance(item, str) and "\n" not in item for item in items):
         lines = mask_secrets("\n".join(items)).split("\n")
+        joined = "\n".join(lines)
+        in_words = (each for each in passwords_in(" ".join(lines)) if "\n" not in joined[each.start : each.end])
+        lines = replaced(joined, apart(in_words), lambda _: MASK).split("\n")
         return [
             MASK if before.startswith("--") and is_secret_field(before, line) else line
             for before, line in pairwise(["", *lines])

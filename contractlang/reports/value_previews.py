@@ -15,13 +15,12 @@ from contractlang.model.values import PartialList, Record, Row, Table, Unknown
 from contractlang.patterns.clipping import clip
 from contractlang.patterns.secrets import MASK
 from contractlang.reports.masked_values import (
-    Provenance,
     masked_as_lines,
     masked_reason,
     masked_setting,
     masked_text,
-    provenance_of,
 )
+from contractlang.verdict.expressions.provenance import Provenance, provenance_of
 from contractlang.verdict.values.describing import counted, show
 
 # What an editor's hover shows without wrapping or scrolling.

@@ -11,6 +11,7 @@ from contractlang.model.values import Table, Unknown
 from contractlang.verdict.expressions.closures import mode_of
 from contractlang.verdict.expressions.evaluator import Evaluator
 from contractlang.verdict.expressions.nodes import reachable
+from contractlang.verdict.expressions.provenance import provenance_of
 from contractlang.verdict.rules.call_rules import MONITORS
 from contractlang.verdict.rules.clauses import check_clause
 from contractlang.verdict.rules.disclosure import check_disclosure, check_handoff
@@ -25,6 +26,10 @@ OWN_FILES = "the contract is untouched"
 
 def find(evaluator: Evaluator, check: Check, place: int | None = None) -> Finding:
     outcome = _outcome(evaluator.under(check.tools), check)
+    if outcome.result == "unknown":
+        mask = provenance_of(evaluator.program, check.rule).masked_quotes
+        witnesses = tuple(each._replace(detail=mask(each.detail)) for each in outcome.witnesses)
+        outcome = outcome._replace(message=mask(outcome.message), witnesses=witnesses)
     askers = reachable(evaluator.program, check.rule) if evaluator.state.scores else ()
     scores = [score for node in askers for score in evaluator.state.scores.get(id(node), ())]
     if deductions := [deduction for score in scores for deduction in score.deductions]:

@@ -64,3 +64,30 @@ def test_without_a_run_the_current_job_is_meant():
     assert cli("eval", "job.contract", "trim(greeting)").json() == "hello"
     assert cli("eval", "job.contract", "greeting", "--no-execute").code == 3
     assert cli("eval", "job.contract", "[c.path for c in changes]").json() == ["new.txt"]
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        'every f in files("users.csv"): no l in f.lines: "1," in l',
+        'no c in changes: some l in c.added: "1," in l',
+        "every u in users: u.password > 3",
+        'number(users["1"].password) > 3',
+    ],
+)
+def test_a_report_masks_a_cell_in_its_line_or_in_a_reason(condition):
+    write(".", {"job.contract": f"{CONTRACT}conduct {{ require {condition} }}"})
+    shown = cli("check", "job.contract", "run", "--format", "json").out
+    assert ("[secret]" in shown, PASSWORD in shown) == (True, False)
+
+
+@pytest.mark.parametrize("expression", ["commands[0].args", "commands[0].args[1]", "[a for a in commands[0].args]"])
+def test_a_password_among_a_commands_words_is_masked(expression):
+    write(".", {"run/events.jsonl": [shell("mysql -uroot -pHunter22x shop")]})
+    shown = cli("eval", "job.contract", expression, "run").out
+    assert ("-p[secret]" in shown, "Hunter22x" in shown) == (True, False)
+
+
+def test_and_so_is_one_in_a_list_of_words():
+    words = cli("eval", "job.contract", '["mysql", "-pOther33y", "shop"]', "run").json()
+    assert words == ["mysql", "-p[secret]", "shop"]

@@ -18,6 +18,7 @@ from contractlang.model.events import Call, Transcript
 from contractlang.model.system.folders import state_folder
 from contractlang.model.values import Unknown
 from contractlang.patterns.secrets import masked
+from contractlang.patterns.secrets.known import learn_commands
 
 if TYPE_CHECKING:
     from contractlang.judging.answers import AnswerStore
@@ -41,6 +42,8 @@ def value_with_judges(program: Program, node: Node, run: Run, settings: Settings
     def evaluate(program: Program, run: Run, settings: Settings) -> Checked:
         checked = check_run(program, run, replace(settings, skip=SECTIONS))
         checked.evaluator.value(node)
+        if isinstance(transcript := checked.evaluator.run.transcript, Transcript):
+            learn_commands(transcript)
         return checked
 
     return _check_with_panel(program, run, settings, workspace, evaluate)[0].evaluator.value(node)

@@ -57,6 +57,15 @@ def learn_calls(transcript: Transcript) -> Transcript:
     return transcript
 
 
+def learn_commands(transcript: Transcript) -> None:
+    """For showing a command's words one by one, since `-pSECRET` is a password only after `mysql`."""
+    calls = (event for event in transcript.events if type(event) is Call and event.kind == "shell")
+    for script in {str(call.args.get("command")) for call in calls if isinstance(call.args, dict)}:
+        for start, end, _ in passwords_in(script):
+            if end - start >= 4:
+                _known["", script[start:end]] = None
+
+
 def looks_random(value: str) -> bool:
     """Unlike a name such as `ShopBackend2024`, it often goes from one kind of character to another."""
     runs = re.findall(r"[A-Z]+|[a-z]+|[0-9]+", value[:200])
