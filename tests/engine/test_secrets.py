@@ -224,8 +224,9 @@ def test_commands_get_a_secret_parameter_that_the_store_does_not_show(workspace,
 
 def test_a_rule_finds_a_secret_parameter_in_the_guards_record(workspace, monkeypatch):
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", "")
-    workspace(policy("param token: text conduct { require no c in commands: token in c.text }"))
-    install("claude", "--set", "token=Pw1abcde")
+    workspace(policy('param token: text = "none" conduct { require no c in commands: token in c.text }'))
+    install()
+    start("--set", "token=Pw1abcde")
     Session().open().shell("login Pw1abcde")
     assert check()["verdict"] == replay()["verdict"] == "rejected"
 

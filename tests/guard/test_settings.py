@@ -107,3 +107,13 @@ def test_line_ends_are_kept():
     install()
     cli("hook", "uninstall", "claude")
     assert CLAUDE.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_refused"),
+    [("password=Hunter22x", True), ("db=postgres://app:Hunter22x@db/shop", True), ("db=postgres://db/shop", False)],
+)
+def test_a_secret_is_not_written_into_settings(setting, is_refused):
+    write(".", {"job.contract": TIMEOUT + 'param password: text = ""\nparam db: text = ""\n'})
+    done = cli("hook", "install", "claude", "job.contract", "--set", setting)
+    assert (done.code, CLAUDE.exists(), "Hunter22x" in done.err) == (2 * is_refused, not is_refused, False)

@@ -17,14 +17,23 @@ from contractlang.guard.hosts.installation import Installation, guard_arguments
 from contractlang.model.checks import STANDING_FILE, Program
 from contractlang.model.errors import ContractError
 from contractlang.model.system.atomic import write_atomically
+from contractlang.patterns.secrets import mask_secrets
+from contractlang.patterns.secrets.passwords import is_secret_field
 from contractlang.recording.store.jobs import contract_place
 
 _FOR_A_LATER_JOB = 3600
 """Seconds for the evidence of a job that the person starts on top of a policy."""
+_FOR_A_SECRET = (
+    "let the command that needs it read an environment variable, "
+    "or give the parameter a default and pass the secret to `contract start --set`"
+)
 
 
 def install(profile: Profile, program: Program, wanted: Installation) -> tuple[Path, bool]:
     """Gives the settings file, and whether it changed. An agent has one guard, so an earlier one is replaced."""
+    for name, _, value in (each.partition("=") for each in wanted.params):
+        if is_secret_field(name, value) or mask_secrets(value) != value:
+            raise ContractError(f"`{name}` holds a secret, and people commit {profile.settings[0]}", help=_FOR_A_SECRET)
     place = contract_place(STANDING_FILE if wanted.names_the_library else wanted.contract)
     root = workspace_root(place)
     if not wanted.names_the_library:
