@@ -2,7 +2,9 @@
 
 import io
 import json
+import os
 import tempfile
+import time
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from textwrap import dedent
@@ -44,6 +46,14 @@ def write(folder, files):
         if not name.endswith("/"):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return Path(folder)
+
+
+def rewrite_in_disguise(path, text):
+    """Keeps the file's mtime. A text of the same length keeps its size too."""
+    was = path.stat()
+    time.sleep(0.03)  # A tick of the file system's clock.
+    path.write_text(text)
+    os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
 
 
 def judge(contract, files, **options):

@@ -20,7 +20,7 @@ from contractlang.syntax.reparse import Reparser
 
 _MOST_FOLDERS = 20_000
 
-Stamp = tuple[int, int, int] | None
+Stamp = tuple[int, ...] | None
 
 
 class Edit(NamedTuple):
@@ -42,12 +42,12 @@ def identity(path: str) -> str:
 
 
 def stamp(path: str | os.PathLike[str]) -> Stamp:
-    """Changes when the file does."""
+    """Changes when the file does, also if its mtime is set back."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 class Workspace:

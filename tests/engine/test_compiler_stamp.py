@@ -4,7 +4,7 @@ import grimp
 import pytest
 
 from contractlang.engine.contracts import loading
-from tests.helpers import write
+from tests.helpers import rewrite_in_disguise, write
 
 
 @pytest.mark.parametrize("path", ["grammar/contract.lark", "model/system/folders.py", "patterns/shell/parser.py"])
@@ -14,7 +14,7 @@ def test_an_edit_at_any_depth_changes_the_stamp(tmp_path, monkeypatch, path):
     before = loading._compiler_stamp.__wrapped__()
     write(tmp_path, {"model/__pycache__/types.pyc": ""})
     assert loading._compiler_stamp.__wrapped__() == before
-    write(tmp_path, {path: "newer"})
+    rewrite_in_disguise(tmp_path / path, "new")
     assert loading._compiler_stamp.__wrapped__() != before
 
 

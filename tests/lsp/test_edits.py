@@ -9,7 +9,7 @@ from contractlang.lsp.workspace import Workspace, apply_edits
 from contractlang.model.diagnostics import Span
 from contractlang.model.errors import ContractError
 from contractlang.syntax.formatter import format_text
-from tests.helpers import write
+from tests.helpers import rewrite_in_disguise, write
 from tests.lsp.editing import opened
 from tests.syntax.contract_texts import EVERY_FORM
 
@@ -164,3 +164,13 @@ def test_every_feature_answers_while_a_contract_is_typed(tmp_path):
             meaning = hover(module, offset)
             assert meaning is None or meaning.span.start <= offset <= meaning.span.end
             assert all(heading.name for heading in outline.headings(module))
+
+
+def test_a_policy_that_keeps_its_size_and_mtime_is_read_again(tmp_path):
+    write(
+        tmp_path, {"job.contract": 'policy job\nuse "team.contract"\nlet b = a', "team.contract": "policy t let a = 1"}
+    )
+    workspace, job = Workspace(), str(tmp_path / "job.contract")
+    assert not workspace.module(job).has_errors
+    rewrite_in_disguise(tmp_path / "team.contract", "policy t let z = 1")
+    assert workspace.module(job).has_errors

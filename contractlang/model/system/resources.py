@@ -18,7 +18,8 @@ def code_stamp(*folders: str, without: tuple[str, ...] = ()) -> str:
     for folder in pending:
         for entry in os.scandir(folder):
             if entry.is_file():
-                files.append((entry.path, entry.stat().st_size, entry.stat().st_mtime_ns))
+                status = entry.stat()  # A reproducible build gives every release's files the same mtime.
+                files.append((entry.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
             elif entry.name not in ("__pycache__", *without):
                 pending.append(entry.path)
     return repr([sys.version, *sorted(files)])
