@@ -68,6 +68,7 @@ def test_start_warns_beside_the_brief():
         ('let old = "src/apl1/**" conduct { require not changed(old) and not exists(old) }', ["src/api1/"]),
         ('conduct { require no c in changes: c.path like "tets/**" }', ["tests/"]),
         ('effects { deny change "test/**", "tests/**" }', []),
+        ('effects { allow change "src/**"  deny change "scr/keys/**" }', ["src/"]),
         ('effects { allow create "src/api2/**", "docs/**", "ui/**", "**/test/**", "/test/**", "test" }', []),
     ],
 )

@@ -16,9 +16,7 @@ def folder_slips(contract: str, globs: Collection[str]) -> dict[str, tuple[str, 
     """For each such glob, the folder that it names and the one that is there."""
     home = Path(os.path.abspath(contract)).parent
     root = repository_above(home) or home
-    slips = {glob: slip for glob in globs if not is_outside(glob) and (slip := _slip(root, glob))}
-    # Whoever names both spellings means both.
-    return {glob: slip for glob, slip in slips.items() if not any(other.startswith(slip[1]) for other in globs)}
+    return {glob: slip for glob in globs if not is_outside(glob) and (slip := _slip(root, glob))}
 
 
 def _slip(root: Path, glob: str) -> tuple[str, str] | None:

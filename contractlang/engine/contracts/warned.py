@@ -24,7 +24,7 @@ def load_with_warnings(path: str) -> tuple[Program, list[Diagnostic]]:
     program, warnings = program or compile_and_cache(module), lint_module(module)
     if not warnings:
         with suppress(OSError):
-            write_atomically(_note(program), json.dumps([*written_globs(module).values()]).encode(), durable=False)
+            write_atomically(_note(program), json.dumps(written_globs(module)).encode(), durable=False)
     return program, warnings
 
 
