@@ -205,6 +205,7 @@ SYNTAX = (
     Row(r"<x:value>\.(?:count|size|length|len)\(\)", "count({x})"),
     Row(r"<x:value>\.is_?empty\(\)", "«count({x}) == 0»"),
     Row(r"\bjson\.(?:parse|loads)\(", "json("),
+    Row(r"\b(?:file|path)\( <path:text> \)\.exists\(\)", "exists({path})"),
     Row(r"\b(?:os\.path\.exists|fs\.existsSync)\(", "exists("),
     Row(
         r"\bre\.search\( (?P<raw>r?)<text:text> , <x:value> \)",
@@ -300,6 +301,7 @@ FUNCTIONS = (
     Row(r"\b(?P<at>lines)\( (?!\")<x:value> \)", "{x}.lines"),
     Row(r"\b(?P<at>words)\( <x:argument> \)", r"find({x}, /\S+/)"),
     Row(r"\b(?P<at>word_?count)\( <x:argument> \)", r"count(find({x}, /\S+/))"),
+    Row(r"\b(?P<at>file)\( <path:text> \)\.exists\b", "exists({path})"),
     Row(r"\b(?P<at>file)\( <path:text> \)(?=\.)", partial(_one_file, "{}")),
     Row(r"\b(?P<at>avg|average|mean)\( <xs:argument> \)", "(sum({xs}) / count({xs}))"),
     Row(r"\b(?P<at>(?:is_?)?empty)\( <x:argument> \)", "«count({x}) == 0»"),

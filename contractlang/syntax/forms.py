@@ -35,6 +35,7 @@ _SECTIONS = {
 }
 _ITEMS = {
     "let": CONDITION + ", and a list like `[x.field for x in list where …]`",
+    "delegate": 'write `delegate "billing" under "./credit.contract"`, with the type of subagent in quotes',
     "param": "write `param limit: number = 200`",
     "shape": "write `shape Item { name: text  tags: [text]  price?: number 0.. }`",
     "rubric": 'write `rubric clear "It is clear." { deduct 3 "It uses jargon." }`',

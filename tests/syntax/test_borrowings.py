@@ -48,6 +48,8 @@ git.branch.strip() == "a"  ⇒  trim(git.branch) == "a"
 float(final_message) > 1  ⇒  number(final_message) > 1
 JSON.parse(final_message).ok  ⇒  json(final_message).ok
 os.path.exists("a")  ⇒  exists("a")
+file("a").exists  ⇒  exists("a")
+Path("a").exists()  ⇒  exists("a")
 "a" exists  ⇒  exists("a")
 "a" does not exist  ⇒  not exists("a")
 "x" in read("a")  ⇒  "x" in first(files("a")).text
