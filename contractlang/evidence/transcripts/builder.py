@@ -223,7 +223,7 @@ class Builder:
     def _add(self, event: _E) -> _E:
         event.agent, event.time = self.agent, self.time
         if isinstance(event, Call | Message | Usage | Approval) and self.agent != MAIN_AGENT:
-            event.agent_id = self.agent_id
+            event.agent_id = str(self.agent_id) if self.agent_id else None
         self._count += 1
         self._places[event] = (self._clock, (*self._launch, self._count))
         return event
