@@ -112,7 +112,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     stamps = (stamp(f"{path}{suffix}") for suffix in ("", "-wal", "-journal"))
     with ExitStack() as cleanup:
         # To see what is still in its log, a database is copied. A large one is read without its log instead.
-        is_small = sum(found[1] for found in stamps if found) <= _MOST_COPIED_BYTES
+        is_small = sum(found.size for found in stamps if found) <= _MOST_COPIED_BYTES
         uri = cleanup.enter_context(database_uri(path, path.name)) if is_small else f"{path.as_uri()}?immutable=1"
         yield cleanup.enter_context(closing(connect(uri if is_small else f"{uri}&mode=ro")))
 

@@ -20,7 +20,15 @@ from contractlang.syntax.reparse import Reparser
 
 _MOST_FOLDERS = 20_000
 
-Stamp = tuple[int, ...] | None
+
+class _Status(NamedTuple):
+    mtime: int
+    ctime: int
+    size: int
+    inode: int
+
+
+Stamp = _Status | None
 
 
 class Edit(NamedTuple):
@@ -47,7 +55,7 @@ def stamp(path: str | os.PathLike[str]) -> Stamp:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return _Status(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
 
 
 class Workspace:

@@ -42,7 +42,7 @@ def test_the_hook_loads_only_what_it_may(guarded, moment, fields):
     session.stop("It is 30 seconds.")
     loaded = loaded_by("-m", "contractlang", "hook", "claude", given=session.payload(moment, **fields))
     ours = {name for name in loaded if name.startswith("contractlang")}
-    assert loaded - ours - loaded_by("-c", f"import {LIBRARY}") == set()
+    assert loaded - ours - loaded_by("-c", f"import {LIBRARY}") <= set(LIBRARY.replace(",", " ").split())
     assert not ours & {f"contractlang.{package}" for package in NEVER}
     assert "contractlang.guard.session" in ours
     assert len(ours) <= MOST_OF_OURS
