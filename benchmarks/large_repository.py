@@ -2,11 +2,11 @@
 
 Usage: python benchmarks/large_repository.py [FILES]
 
-Exits with 1 if the two take more than ten times as long plus a second, or if the store grows with the repository.
+Exits with 1 if in any round the two take more than ten times as long plus a second, or if the store grows with the
+repository.
 """
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -40,11 +40,11 @@ def make_repository(root: Path, files: int) -> None:
         timed(root, "git", *settings, *arguments)
 
 
-def timed(root: Path, *command: str) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU."""
-    began, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def timed(root: Path, *command: str) -> float:
+    """Seconds on the clock."""
+    began = time.perf_counter()
     subprocess.run(command, cwd=root, check=True, capture_output=True)
-    return time.perf_counter() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
+    return time.perf_counter() - began
 
 
 def main() -> int:
@@ -57,21 +57,21 @@ def main() -> int:
         os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         make_repository(root, files)
-        rounds: dict[str, list[tuple[float, float]]] = {"git status --ignored": [], "start": [], "check": []}
-        for number in range(ROUNDS):
+        rounds = []
+        for number in range(ROUNDS + 1):
             (root / "src/0/0.py").write_text("TIMEOUT = 30\n")
-            rounds["git status --ignored"].append(timed(root, "git", "status", "--ignored"))
-            rounds["start"].append(timed(root, *contract, "start", "job.contract"))
+            status = timed(root, "git", "status", "--ignored")
+            start = timed(root, *contract, "start", "job.contract")
             (root / "src/0/0.py").write_text(f"TIMEOUT = 1800  # {number}\n")
-            rounds["check"].append(timed(root, *contract, "check", "job.contract"))
-        stored = sum(path.stat().st_size for path in (home / "runs").rglob("*") if path.is_file()) // ROUNDS
-    best = {name: [min(column) for column in zip(*times, strict=True)] for name, times in rounds.items()}
-    print(f"{files:,} tracked and {files:,} ignored files; the best of {ROUNDS} rounds")
-    for name, (clock, cpu) in best.items():
-        print(f"{name:<22}{clock:6.2f} s  ({cpu:.2f} s of CPU)")
-    taken, allowed = best["start"][0] + best["check"][0], 10 * best["git status --ignored"][0] + 1
-    print(f"start and check take {taken:.2f} s of the {allowed:.2f} s allowed; a run stores {stored / 1000:.0f} kB")
-    return int(taken > allowed or stored > MOST_STORE_BYTES)
+            rounds.append((status, start, timed(root, *contract, "check", "job.contract")))
+        stored = sum(path.stat().st_size for path in (home / "runs").rglob("*") if path.is_file()) // len(rounds)
+    print(f"{files:,} tracked and {files:,} ignored files; a run stores {stored / 1000:.0f} kB")
+    is_within = stored <= MOST_STORE_BYTES
+    for status, start, check in rounds[1:]:  # The first compiles the package and the contract.
+        allowed = 10 * status + 1
+        print(f"git {status:.2f} s; start {start:.2f} + check {check:.2f} = {start + check:.2f} s of {allowed:.2f} s")
+        is_within &= start + check <= allowed
+    return int(not is_within)
 
 
 if __name__ == "__main__":
