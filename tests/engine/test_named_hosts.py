@@ -11,7 +11,8 @@ REMOTES = "git remote add origin https://me:hunter2pw@a.test/x; git remote add f
 
 
 def test_a_check_looks_up_remotes_and_registries_and_its_record_keeps_them(tmp_path, monkeypatch):
-    packages = {"node_modules/.bin/own": "", "package.json": '{"devDependencies": {"listed": "1"}}'}
+    manifest = '{"devDependencies": {"listed": "1"}, "scripts": {"serve": "npx serve"}}'
+    packages = {"node_modules/.bin/own": "", "package.json": manifest}
     enter(tmp_path, monkeypatch, TIMEOUT + RULE, {"web/.npmrc": "registry=https://a.test/npm\n", **packages})
     sh(REMOTES)
     start()
@@ -27,6 +28,7 @@ def test_a_check_looks_up_remotes_and_registries_and_its_record_keeps_them(tmp_p
         "PIP_INDEX_URL=https://c.test pip install x": "unknown",
         "uvx ruff; pipx run black; npx own; npx listed; npx jest; npx --no-install x; cd web && npx x": "held",
         "npx cowsay": "broken",
+        "npx serve": "broken",
         "npx jest@29": "broken",
         "npx -p cowsay own": "broken",
         "pnpm dlx own": "broken",

@@ -1,5 +1,6 @@
 """The hosts behind a workspace's git remotes and package registries."""
 
+import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -87,9 +88,11 @@ def _registries(places: list[Path], program: str, package: str) -> list[str] | N
 
 def _has_package(place: Path, name: str) -> bool:
     """A copy of a workspace may lack `node_modules`, so to be listed is enough."""
-    with suppress(OSError):
-        is_installed = any((place / folder / name).exists() for folder in ("node_modules/.bin", "node_modules"))
-        return is_installed or f'"{name}":' in (place / "package.json").read_text("utf-8", "replace")
+    with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):
+        if any((place / folder / name).exists() for folder in ("node_modules/.bin", "node_modules")):
+            return True
+        manifest = json.loads((place / "package.json").read_bytes())
+        return any(name in manifest.get(key, {}) for key in ("dependencies", "devDependencies", "optionalDependencies"))
     return False
 
 
