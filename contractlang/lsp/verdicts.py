@@ -20,6 +20,7 @@ from contractlang.patterns.globs import glob_matcher, name_glob
 from contractlang.recording.store.last_reports import LastReport, last_report_path, read_last_report
 from contractlang.reports.safe_text import visible_line
 from contractlang.syntax import tree
+from contractlang.verdict.parts.subagents import type_in
 
 _WORST_FIRST = ("broken", "unknown", "held")
 _SIGNS = {"held": "✓", "broken": "✗", "unknown": "?", "accepted": "✓", "rejected": "✗", "undecided": "?"}
@@ -149,7 +150,7 @@ def _of_part(module: Module, delegate: tree.Delegate, findings: list[Finding]) -
     paths, place = {file.file.path for file in files}, (module.file.path, _line_of(module, delegate))
     nested = [each for file in files for inner in file.parts for each in _of_part(file, inner, findings)]
     own = [each for each in findings if (each.path, each.line) == place]
-    named = [each for each in findings if each.part and each.path in paths and names(each.part.partition(" #")[0])]
+    named = [each for each in findings if each.part and each.path in paths and names(type_in(each.part))]
     counted = [*named, *nested, *(each for each in own if each.result != "held")] if named else own
     return [each for each in findings if each in counted]
 

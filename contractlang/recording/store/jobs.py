@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, get_args
@@ -12,6 +12,7 @@ from contractlang.model.amendments import amended
 from contractlang.model.checks import STANDING_FILE, TASK_FILE, Amendment, AmendmentKind, Program
 from contractlang.model.digests import short_digest
 from contractlang.model.errors import ContractError, DamagedRecordError
+from contractlang.model.observations import Inherited
 from contractlang.model.system.atomic import write_atomically
 from contractlang.model.system.folders import state_folder
 from contractlang.model.system.times import datetime
@@ -53,7 +54,7 @@ class Job(NamedTuple):
     """The contract first, and then the files that it uses. Any later release can compile these again."""
     sealed: str | None = None
     """The real parameters, if they hold a secret."""
-    inherited: Sequence[tuple[str, str]] = ()
+    inherited: Inherited = ()
     """The open items of the runs that it follows, each with who left it open."""
     amendments: tuple[Amendment, ...] = ()
     ended: str | None = None
